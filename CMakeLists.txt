@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(bedgram LANGUAGES CXX)
 
-option(BEDGRAM_PROGRAMS "Build bedgram and bedgram-bench (needs CLI11)" ON)
+option(BEDGRAM_PROGRAMS "Build bedgram, bedgram-bench and libbedgram (needs CLI11, zlib, LAPACK)" ON)
 option(BEDGRAM_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(BEDGRAM_GPU_CHECK "Build bedgram-gpu-check, even without the tests" OFF)
 option(BEDGRAM_STRICT "Treat compiler warnings as errors" OFF)
@@ -12,13 +12,22 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+# GCC 12 sees overlapping copies in "text" + std::string (its bug 105329).
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>")
 if(BEDGRAM_STRICT)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic;-Wshadow;-Wconversion;-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
 
+# The CUDA module is found from the program and the library, so its place among them is fixed.
+set(CMAKE_INSTALL_LIBDIR lib)
+include(GNUInstallDirs)
+
+set(BEDGRAM_FILES ${BEDGRAM_PROGRAMS})
 add_subdirectory(core)
 if(BEDGRAM_PROGRAMS)
+  find_package(LAPACK REQUIRED)
+  add_subdirectory(core/capi)
   add_subdirectory(core/cli)
   add_subdirectory(benchmarks)
 endif()

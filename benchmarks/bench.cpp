@@ -1,16 +1,17 @@
-// bedgram-bench: each kernel against the processor's int8 peak, then one job stage by stage.
+// bedgram-bench: the processor's peaks, each kernel against them, then one job stage by stage.
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <iostream>
 
-#include "bedgram/grm_io.hpp"
+#include "bedgram/batch.hpp"
 #include "bedgram/simulate.hpp"
 #include "cpu/dispatch.hpp"
+#include "peaks.hpp"
 #include "util/buffer.hpp"
+#include "util/stopwatch.hpp"
 #include "util/team.hpp"
 
 namespace {
@@ -18,105 +19,109 @@ namespace {
 using namespace bedgram;
 namespace fs = std::filesystem;
 
-template <typename Work>
-double seconds_for(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-// Multiply-adds a second with every thread busy: the best of several tries.
-double best_rate(Team& team, const std::function<std::uint64_t()>& work) {
+// Operations a second with every thread busy: the best of several tries.
+double best_rate(Team& team, const std::function<double()>& work) {
   double best = 0;
   for (int attempt = 0; attempt < 8; ++attempt) {
-    std::atomic<std::uint64_t> done = 0;
-    const double seconds = seconds_for([&] {
-      team.for_each(team.size() * 16, [&](std::size_t, std::size_t) { done += work(); });
-    });
-    best = std::max(best, static_cast<double>(done) / seconds);
+    std::vector<double> done(team.size() * 8);
+    const Stopwatch stopwatch;
+    team.for_each(done.size(), [&](std::size_t item, std::size_t) { done[item] = work(); });
+    best = std::max(best, std::reduce(done.begin(), done.end()) / stopwatch.seconds());
   }
   return best;
 }
 
-double peak_rate(const cpu::Kernel& kernel, Team& team) {
-  return kernel.spin == nullptr ? 0 : best_rate(team, [&] { return kernel.spin(500000); });
-}
-
-// The product and its float64 update, on full-range panels of the usual length that sit in L1.
-std::uint64_t multiply_in_cache(const cpu::Kernel& kernel) {
-  constexpr std::size_t kRounds = 2000;
-  constexpr std::uint32_t kQuads = 64;
-  const cpu::PackedPanel panel{1, kQuads, 1};
-  const std::size_t group_bytes = kQuads * cpu::kQuadBytes;
-  const std::size_t bytes = (1 + kernel.columns / cpu::kGroup) * group_bytes;
-  Buffer<std::uint8_t> values;
-  values.reserve(bytes);
-  for (std::size_t at = 0; at < bytes; ++at) values.data()[at] = static_cast<std::uint8_t>(at % 61);
-  Buffer<double> sums;
-  sums.reserve(kernel.rows * kernel.columns);
-  std::fill_n(sums.data(), kernel.rows * kernel.columns, 0.0);
-
-  const cpu::Product product{
-      values.data(), values.data() + group_bytes, group_bytes, &panel, 1, sums.data(),
-      kernel.columns};
-  for (std::size_t round = 0; round < kRounds; ++round) kernel.multiply(product);
-  return kRounds * kernel.rows * kernel.columns * kQuads * cpu::kQuad;
-}
-
-void print_rate(double rate, double peak) {
-  std::printf("%8.1f G multiply-adds/s", rate / 1e9);
-  if (peak > 0) std::printf(", %.0f%% of the peak of %.1f", 100 * rate / peak, peak / 1e9);
-  std::printf("\n");
-}
-
-// Returns the peak of the kernel that jobs use.
-double time_kernels(const Context& context) {
-  Team team(context);
-  std::printf("Kernels on %zu threads, in cache\n", team.size());
-  double chosen_peak = 0;
-  for (const cpu::Kernel* kernel : cpu::usable_kernels()) {
-    const double peak = peak_rate(*kernel, team);
-    std::printf("  %-20s", kernel->name);
-    print_rate(best_rate(team, [&] { return multiply_in_cache(*kernel); }), peak);
-    if (kernel == &cpu::chosen_kernel()) chosen_peak = peak;
+// The look-up loop alone, on entries that stay in L1. Returns the bytes of entries that it added.
+double look_up_in_cache(const cpu::Kernel& kernel) {
+  constexpr std::size_t kRows = 2048;
+  constexpr std::size_t kSteps = 256;
+  constexpr std::size_t kColumns = cpu::kEntryBytes / sizeof(std::uint32_t);
+  const std::vector<cpu::Group> groups(kSteps * cpu::kStepGroups);
+  std::vector<std::uint16_t> places(kRows * cpu::kStepGroups);
+  for (std::size_t at = 0; at < places.size(); ++at) {
+    places[at] =
+        static_cast<std::uint16_t>(at % cpu::kStepGroups * cpu::kGroupBytes / cpu::kPlaceUnit);
   }
-  return chosen_peak;
+  Buffer<std::uint8_t> scratch;
+  scratch.reserve(cpu::kScratchBytes + kRows * cpu::kEntryBytes);
+  std::vector<double> sums(kRows * kColumns);
+  kernel.sum_pairs[1]({.groups = groups.data(),
+                       .steps = kSteps,
+                       .places = places.data(),
+                       .rows = kRows,
+                       .scratch = scratch.data(),
+                       .totals = scratch.data() + cpu::kScratchBytes,
+                       .sums = sums.data(),
+                       .stride = kColumns});
+  return static_cast<double>(kSteps * places.size() * cpu::kEntryBytes);
 }
 
-void time_job(const std::string& path, const std::string& out, const GrmOptions& options,
-              const Context& context, double peak) {
-  GrmReport report;
-  double pairs = 0;
-  const double total = seconds_for([&] {
-    const Fileset fileset({path});
-    const Selection selection(fileset);
-    OutputSet outputs;
-    GrmBinSink sink(outputs, out, selection.sample_records());
-    report = compute_grm(selection, options, context, sink);
-    outputs.commit();
-    const auto samples = static_cast<double>(selection.samples().size());
-    pairs = samples * (samples + 1) / 2;
-  });
+// In multiply-adds a second, or 0 if it cannot be measured.
+struct Peaks {
+  double int8 = 0;
+  double float64 = 0;
+};
+
+Peaks time_kernels(const Context& context) {
+  Team team(context);
+  const Peaks peaks{best_rate(team, peaks::int8), best_rate(team, peaks::float64)};
+  const double loads = best_rate(team, peaks::loads);
+  std::printf("Peaks on %zu threads\n", team.size());
+  std::printf("  int8                %8.1f G multiply-adds/s\n", peaks.int8 / 1e9);
+  std::printf("  float64             %8.1f G multiply-adds/s\n", peaks.float64 / 1e9);
+  std::printf("  loads from L1       %8.1f GB/s\nLook-up loops, in cache\n", loads / 1e9);
+  for (const cpu::Kernel* kernel : cpu::usable_kernels()) {
+    const double rate = best_rate(team, [&] { return look_up_in_cache(*kernel); });
+    std::printf("  %-20s%8.1f GB/s", kernel->name, rate / 1e9);
+    if (loads > 0) std::printf(", %.0f%% of the peak", 100 * rate / loads);
+    std::printf("\n");
+  }
+  return peaks;
+}
+
+void print_against(const Peaks& peaks, const char* what, double rate) {
+  std::printf("%s: %.0f G pairs x variants/s", what, rate / 1e9);
+  if (peaks.int8 > 0) {
+    std::printf(", %.0f%% of the int8 peak, %.1f times the float64 peak", 100 * rate / peaks.int8,
+                rate / peaks.float64);
+  }
+  std::printf("\n");
+}
+
+void time_job(const std::string& path, const GrmOptions& options, const GrmOutput& output,
+              const Context& context, const Peaks& peaks) {
+  const Stopwatch stopwatch;
+  const Fileset fileset({path});
+  const double parsing = stopwatch.seconds();
+  const Outcome outcome = write_grm_files(Selection(fileset), options, output, context);
+  const double total = stopwatch.seconds();
 
   std::printf("\n");
-  for (const std::string& line : report.summary) std::printf("%s\n", line.c_str());
-  const auto terms = static_cast<double>(report.terms);
-  std::printf("%.3f terms a variant, in %zu panels.\n\n",
-              terms / static_cast<double>(report.variants_used), report.panels);
-
+  for (const std::string& line : outcome.summary) std::printf("%s\n", line.c_str());
+  std::printf("\n");
   const auto print_stage = [&](const std::string& stage, double seconds) {
     std::printf("  %-20s%8.3f s %5.1f%%\n", stage.c_str(), seconds, 100 * seconds / total);
   };
-  double rest = total;
-  for (const StageTime& time : report.times) {
+  print_stage("parse", parsing);
+  double rest = total - parsing;
+  double look_up = 0;
+  for (const StageTime& time : outcome.times) {
     print_stage(time.stage, time.seconds);
     rest -= time.seconds;
+    if (time.stage == "look up") look_up = time.seconds;
   }
-  print_stage("open and close", rest);
+  print_stage("close the output", rest);
   print_stage("total", total);
-  std::printf("\n  %-20s", "int8 products ran at");
-  const auto products = std::ranges::find(report.times, "int8 products", &StageTime::stage);
-  print_rate(pairs * terms / products->seconds, peak);
+
+  // As a share of what one thread would take.
+  const double serial = total - outcome.parallel_seconds;
+  const auto threads = static_cast<double>(Team(context).size());
+  std::printf("\nSerial share: %.2f%% (%.3f s)\n",
+              100 * serial / (serial + threads * outcome.parallel_seconds), serial);
+  const auto samples = static_cast<double>(fileset.samples().size());
+  const double work = samples * (samples + 1) / 2 * static_cast<double>(fileset.variant_count());
+  if (look_up > 0) print_against(peaks, "Look-ups", work / look_up);
+  print_against(peaks, "Whole job", work / total);
 }
 
 class ScratchFolder {
@@ -136,32 +141,31 @@ class ScratchFolder {
 
 int run(int argc, char** argv) {
   std::string path;
-  std::string method = "standardized";
   std::string precision = "single";
+  GrmOptions options;
   Cohort cohort{.samples = 8000, .variants = 50000};
-  Context context;
+  Context context{.device = Device::cpu};
 
-  CLI::App app("Times the int8 kernels, and each stage of one GRM.", "bedgram-bench");
+  CLI::App app("Times the CPU kernels, and each stage of one GRM.", "bedgram-bench");
   app.option_defaults()->always_capture_default();
   app.add_option("fileset", path, "Default: a simulated cohort");
   app.add_option("--samples", cohort.samples, "Of the simulated cohort");
   app.add_option("--variants", cohort.variants, "Of the simulated cohort");
   app.add_option("--missing-rate", cohort.missing_rate, "Of the simulated cohort");
-  app.add_option("--method", method, "standardized, vanraden or centered");
+  app.add_option("--method", options.method, method_names());
+  app.add_option("--cutoff", options.cutoff, "Of a sparse matrix");
   app.add_option("--precision", precision, "single or double");
   app.add_option("--threads", context.threads, "0 is every core that the job may use");
   CLI11_PARSE(app, argc, argv);
 
-  GrmOptions options;
-  options.method = parse_method(method);
-  options.precision = parse_precision(precision);
-  const double peak = time_kernels(context);
   const ScratchFolder scratch;
+  const GrmOutput output{.prefix = scratch.file("result"), .precision = parse_precision(precision)};
+  const Peaks peaks = time_kernels(context);
   if (path.empty()) {
     path = scratch.file("cohort");
     simulate(cohort, path, context);
   }
-  time_job(path, scratch.file("result"), options, context, peak);
+  time_job(path, options, output, context, peaks);
   return 0;
 }
 

@@ -1,57 +1,30 @@
 # The R package builds this folder alone.
 cmake_minimum_required(VERSION 3.20)
-project(bedgram_core VERSION 0.1.0 LANGUAGES CXX)
+project(bedgram_core VERSION 0.2.0 LANGUAGES CXX)
 
 find_package(Threads REQUIRED)
 
-add_library(bedgram_core STATIC
-  src/cpu/backend.cpp
-  src/cpu/dense_products.cpp
-  src/cpu/dispatch.cpp
-  src/cpu/kernels/portable.cpp
-  src/cpu/row_sums.cpp
-  src/cpu/strips.cpp
-  src/engine/blocks.cpp
-  src/engine/chromosome_rules.cpp
-  src/engine/conventions.cpp
-  src/engine/devices.cpp
-  src/engine/direct.cpp
-  src/engine/gpu_module.cpp
-  src/engine/grm.cpp
-  src/engine/model.cpp
-  src/engine/overlap.cpp
-  src/engine/plan.cpp
-  src/engine/planner.cpp
-  src/engine/row_tables.cpp
-  src/engine/self_check.cpp
-  src/engine/summary.cpp
-  src/engine/thin_pairs.cpp
-  src/geno/chromosome.cpp
-  src/geno/counts.cpp
-  src/geno/sample_sums.cpp
-  src/geno/selection.cpp
-  src/geno/simulate.cpp
-  src/geno/species.cpp
-  src/geno/view.cpp
-  src/io/bed.cpp
-  src/io/bim.cpp
-  src/io/fam.cpp
-  src/io/fileset.cpp
-  src/io/grm_bin.cpp
-  src/io/id_lists.cpp
-  src/io/input_file.cpp
-  src/io/mapping.cpp
-  src/io/matrix_sink.cpp
-  src/io/output.cpp
-  src/io/sample_names.cpp
-  src/io/text_file.cpp
-  src/util/buffer.cpp
-  src/util/context.cpp
-  src/util/range.cpp
-  src/util/resources.cpp
-  src/util/stopwatch.cpp
-  src/util/team.cpp
-  src/util/text.cpp)
+# A library of every source in some folders of src/. A folder is compiled as one file, which takes a
+# third of the time, so the names in its anonymous namespaces must differ.
+function(add_folders library)
+  add_library(${library} STATIC)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS "src/${folder}/*.cpp")
+    target_sources(${library} PRIVATE ${sources})
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  target_compile_features(${library} PUBLIC cxx_std_20)
+  # A fused multiply-add that the compiler chooses would make the bits depend on the processor.
+  target_compile_options(${library} PRIVATE -ffp-contract=off -fno-trapping-math)
+  target_compile_definitions(${library} PRIVATE BEDGRAM_VERSION="${PROJECT_VERSION}")
+  target_include_directories(${library} PUBLIC include PRIVATE src)
+  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON
+    UNITY_BUILD_MODE GROUP)
+endfunction()
+
+add_folders(bedgram_core util io geno cpu model model/estimators plan engine products)
+target_link_libraries(bedgram_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only a kernel's own file gets its instruction set; cpu/dispatch.cpp picks one at run time.
 function(add_kernel name)
@@ -59,24 +32,25 @@ function(add_kernel name)
   set_source_files_properties(src/cpu/kernels/${name}.cpp PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
+add_kernel(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(bedgram_core PRIVATE -mpopcnt)
-  add_kernel(avx2 -mavx2 -mfma)
-  # GCC 12 warns about its own AVX-512 header.
-  add_kernel(avx512 -mavx512f -mavx512bw -mavx512vnni
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
+  add_kernel(avx2 -mavx2)
+  add_kernel(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  add_kernel(neon -march=armv8.2-a+dotprod)
+  add_kernel(neon)
 endif()
 
-target_compile_features(bedgram_core PUBLIC cxx_std_20)
-# A fused multiply-add that the compiler chooses would make the bits depend on the processor.
-target_compile_options(bedgram_core PRIVATE -ffp-contract=off)
-set_source_files_properties(src/util/context.cpp PROPERTIES
-  COMPILE_DEFINITIONS BEDGRAM_VERSION="${PROJECT_VERSION}")
-target_include_directories(bedgram_core PUBLIC include PRIVATE src)
-target_link_libraries(bedgram_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(bedgram_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# These need other libraries, which a machine that only checks a GPU may lack.
+option(BEDGRAM_FILES "Build the file formats and batch jobs (needs zlib), and the PCA (needs LAPACK)" ON)
+if(BEDGRAM_FILES)
+  find_package(ZLIB REQUIRED)
+  add_folders(bedgram_files formats algebra)
+  target_link_libraries(bedgram_files PUBLIC bedgram_core ZLIB::ZLIB)
+  add_folders(bedgram_batch batch)
+  target_link_libraries(bedgram_batch PUBLIC bedgram_files)
+  set_target_properties(bedgram_batch PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 # In the R package's sources too, cuda/ lies beside this folder.
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH parent)

@@ -2,7 +2,8 @@ set(BEDGRAM_CUDA auto CACHE STRING "Build the CUDA module: auto (if nvcc is foun
 string(TOLOWER "${BEDGRAM_CUDA}" wanted)
 
 # The tests compile the same sources for the host.
-set(host_sources backend.cpp device.cpp module.cpp products.cpp schedule.cpp worker.cpp)
+set(host_sources backend.cpp cards.cpp codes.cpp device.cpp module.cpp multiplier.cpp products.cpp
+  schedule.cpp worker.cpp)
 list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set(BEDGRAM_CUDA_HOST_SOURCES "${host_sources}" CACHE INTERNAL "")
 
@@ -31,6 +32,8 @@ target_link_libraries(bedgram-cuda PRIVATE bedgram_core CUDA::cudart_static CUDA
 target_compile_options(bedgram-cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 target_link_options(bedgram-cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 set_target_properties(bedgram-cuda PROPERTIES
+  UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0
   CUDA_STANDARD 17
   CXX_VISIBILITY_PRESET hidden
   CUDA_VISIBILITY_PRESET hidden

@@ -1,12 +1,11 @@
 #include "backend.hpp"
 
 #include <algorithm>
-#include <list>
 #include <optional>
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "products.hpp"
+#include "cards.hpp"
 #include "worker.hpp"
 
 namespace bedgram::gpu {
@@ -19,32 +18,6 @@ std::size_t halved(std::size_t side) { return round_up(side / 2, kBlockAlignment
 
 std::string describe_arithmetic(const std::string& int8_problem) {
   return int8_problem.empty() ? "int8" : "float64, because " + int8_problem;
-}
-
-// A device that has opened, and has been tried out.
-struct Card {
-  explicit Card(int number)
-      : device(number), int8_problem(gpu::int8_problem(device)), free_bytes(device.free_bytes()) {}
-
-  Device device;
-  std::string int8_problem;
-  std::size_t free_bytes;
-};
-
-// Those that open, but for any that is so much fuller that it would hold the others back.
-std::list<Card> open_cards(std::size_t most) {
-  std::list<Card> cards;
-  const int count = count_devices();
-  for (int number = 0; number < count && cards.size() < most; ++number) {
-    try {
-      cards.emplace_back(number);
-    } catch (const Error&) {
-      if (number + 1 == count && cards.empty()) throw;
-    }
-  }
-  const std::size_t most_free = std::ranges::max_element(cards, {}, &Card::free_bytes)->free_bytes;
-  cards.remove_if([&](const Card& card) { return card.free_bytes < most_free / 4; });
-  return cards;
 }
 
 // One thread drives all the devices: calls only queue work, and each device has its own tile.
@@ -69,34 +42,33 @@ class GpuBackend final : public Backend {
            (layout_.keeps_codes ? "kept on the device" : "streamed");
   }
 
-  // Both operands are signed here, and a whole panel must fit in an int32.
-  [[nodiscard]] Limits limits() const override {
-    return {.left = 127,
-            .right = 127,
-            .product = 127 * 127,
-            .cheap_product = 127 * 127,
-            .longest_panel = 131072,
-            .good_panel = 32768,
-            .called_rows_above = 1,
-            .real_terms = settings_.float64 || !int8_problem_.empty()};
+  [[nodiscard]] Arithmetic arithmetic() const override {
+    return settings_.float64 || !int8_problem_.empty() ? Arithmetic::real_terms
+                                                       : Arithmetic::int8_terms;
   }
 
   [[nodiscard]] std::size_t best_side() const override {
     return settings_.largest_tile * (cards_.size() > 1 ? 2 : 1);
   }
 
-  // The pinned buffers, and the schedule: a layer of rows can become eight terms a variant.
+  // The pinned buffers, and the schedule, in which each byte of a table's row may become a term.
   [[nodiscard]] std::size_t working_bytes(std::size_t /*side*/,
-                                          const Program& program) const override {
-    const RowSet& rows = program.missing_rows;
-    const std::size_t terms = program.terms.size() + 3 * program.real_terms.variants.size() +
-                              rows.variants.size() * (1 + 8 * rows.layers.size());
+                                          std::span<const Program> programs) const override {
+    std::size_t terms = 0;
+    for (const Program& program : programs) {
+      const MissingRows& rows = program.missing_rows;
+      terms += program.terms.size() + 3 * program.real_terms.variants.size() +
+               rows.variants.size() * (1 + 8 * rows.layers.size());
+      for (const Run& run : program.runs) {
+        terms += run.variants.size() * 3 * static_cast<std::size_t>(run.bits / 8);
+      }
+    }
     return cards_.size() * 2 * settings_.staging_bytes + terms * 32;
   }
 
-  void load(const View& view, const Program& program, std::size_t side) override {
-    schedule_.emplace(program, view.variants.size(), settings_, int8_problem_.empty());
-    const Work work{view, program.scaling, *schedule_, parallel_for_};
+  void load(const View& view, std::span<const Program> programs, std::size_t side) override {
+    schedule_.emplace(programs, view.variants.size(), settings_, int8_problem_.empty());
+    const Work work{view, *schedule_, parallel_for_};
     layout_ = choose_layout(work, side);
     for (Card& card : cards_) {
       workers_.emplace_back(card.device, work, layout_, settings_.staging_bytes);
@@ -105,11 +77,14 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] std::size_t tile_side() const override { return layout_.tile; }
 
-  void compute(const Block& block, const std::function<void(double)>& on_progress) override {
+  void compute(std::size_t program, const Block& block,
+               const std::function<void(double)>& on_progress) override {
     // Tiles run side by side, step for step, so those of a wave should cost the same.
     std::vector<Area> tiles = lower_tiles(block.area, layout_.tile);
     std::ranges::stable_sort(tiles, std::greater{}, &Area::lower_entries);
 
+    const Range own = schedule_->programs[program];
+    const auto steps = std::span(schedule_->steps).subspan(own.begin, own.size());
     double done = 0;
     for (std::size_t first = 0; first < tiles.size(); first += workers_.size()) {
       const std::span wave =
@@ -119,9 +94,9 @@ class GpuBackend final : public Backend {
         wave[at].begin(tiles[first + at]);
         entries += tiles[first + at].lower_entries();
       }
-      for (const Step& step : schedule_->steps) {
+      for (const Step& step : steps) {
         for (Worker& worker : wave) worker.run(step);
-        done += entries / static_cast<double>(schedule_->steps.size());
+        done += entries / static_cast<double>(steps.size());
         on_progress(std::min(1.0, done / block.area.lower_entries()));
       }
       for (Worker& worker : wave) worker.finish();
@@ -158,9 +133,7 @@ class GpuBackend final : public Backend {
     if (settings_.keep_codes && Worker::bytes_needed(work, kept) <= budget) return kept;
     const Layout streamed = fitted(false, kBlockAlignment);
     if (const std::size_t needed = Worker::bytes_needed(work, streamed); needed > budget) {
-      throw Error(Fault::device, "The GPU is out of memory: the job needs at least " +
-                                     byte_size(static_cast<double>(needed) / 0.9) + ", and " +
-                                     byte_size(static_cast<double>(free)) + " is free.");
+      fail_for_memory(needed, free);
     }
     return streamed;
   }

@@ -70,7 +70,6 @@ struct UnpackInt8 {
 
   Codes codes;
   const std::uint32_t* tables;
-  std::size_t table_step;
   std::size_t runs;  // for each sample
   Run<std::uint32_t>* out;
 
@@ -84,7 +83,7 @@ struct UnpackInt8 {
       const bool pads = run * kVariants + at >= codes.variants;
       const std::size_t variant = pads ? 0 : run * kVariants + at;
       words[at] = word_at(codes, variant, word);
-      own[at] = tables[variant * table_step] & (pads ? 0U : ~0U);
+      own[at] = tables[variant] & (pads ? 0U : ~0U);
     }
     BEDGRAM_UNROLL
     for (std::size_t quarter = 0; quarter < 4; ++quarter) {
@@ -121,7 +120,6 @@ struct UnpackFloat64 {
 
   Codes codes;
   const Table<double>* tables;
-  std::size_t table_step;
   std::size_t runs;
   Run<double>* out;
 
@@ -135,7 +133,7 @@ struct UnpackFloat64 {
       const std::size_t variant = run * kVariants + at;
       if (variant >= codes.variants) continue;
       words[at] = word_at(codes, variant, word);
-      own[at] = tables[variant * table_step];
+      own[at] = tables[variant];
     }
     BEDGRAM_UNROLL
     for (std::size_t sample = 0; sample < kWordSamples; ++sample) {
@@ -228,44 +226,33 @@ struct AddRows {
   }
 };
 
-struct FinishEntry {
-  Finish tile;
+struct AddMirrored {
+  Shape shape;
+  const double* mirrored;
+  double* values;
 
   __host__ __device__ void operator()(std::size_t entry) const {
-    const std::size_t row = entry / tile.shape.columns;
-    const std::size_t column = entry % tile.shape.columns;
-    if (column >= tile.columns || (tile.shape.diagonal && column > row)) return;
-
-    double sum = tile.values[entry];
-    if (tile.mirrored_sums != nullptr) sum += tile.mirrored_sums[column * tile.shape.rows + row];
-    double divisor = tile.divisor;
-    if (tile.called != nullptr) {
-      const std::uint32_t count =
-          tile.called[row] - (tile.real_counts != nullptr
-                                  ? static_cast<std::uint32_t>(tile.real_counts[entry])
-                                  : tile.counts[entry]);
-      tile.counts[entry] = count;
-      divisor *= count;
-    }
-    tile.values[entry] = (sum + tile.row_offsets[row] + tile.column_offsets[column]) / divisor;
+    const std::size_t row = entry / shape.columns;
+    const std::size_t column = entry % shape.columns;
+    if (!shape.diagonal || column <= row) values[entry] += mirrored[column * shape.rows + row];
   }
 };
 
 }  // namespace
 
 void unpack(cudaStream_t stream, const Codes& codes, const Table<std::int8_t>* tables,
-            std::size_t table_step, std::size_t depth, std::int8_t* out) {
+            std::size_t depth, std::int8_t* out) {
   const std::size_t runs = depth / UnpackInt8::kVariants;
   launch(stream, codes.samples / kWordSamples * runs,
-         UnpackInt8{codes, reinterpret_cast<const std::uint32_t*>(tables), table_step, runs,
+         UnpackInt8{codes, reinterpret_cast<const std::uint32_t*>(tables), runs,
                     reinterpret_cast<Run<std::uint32_t>*>(out)});
 }
 
-void unpack(cudaStream_t stream, const Codes& codes, const Table<double>* tables,
-            std::size_t table_step, std::size_t depth, double* out) {
+void unpack(cudaStream_t stream, const Codes& codes, const Table<double>* tables, std::size_t depth,
+            double* out) {
   const std::size_t runs = depth / UnpackFloat64::kVariants;
   launch(stream, codes.samples / kWordSamples * runs,
-         UnpackFloat64{codes, tables, table_step, runs, reinterpret_cast<Run<double>*>(out)});
+         UnpackFloat64{codes, tables, runs, reinterpret_cast<Run<double>*>(out)});
 }
 
 void add_scaled(cudaStream_t stream, const Shape& shape, double scale, const std::int32_t* totals,
@@ -281,8 +268,8 @@ void add_rows(cudaStream_t stream, const RowSums& rows) {
   launch(stream, rows.samples * (rows.others.samples / kWordSamples), AddRows{rows});
 }
 
-void finish(cudaStream_t stream, const Finish& tile) {
-  launch(stream, tile.rows * tile.shape.columns, FinishEntry{tile});
+void add_mirrored(cudaStream_t stream, const Shape& shape, const double* mirrored, double* values) {
+  launch(stream, shape.rows * shape.columns, AddMirrored{shape, mirrored, values});
 }
 
 }  // namespace bedgram::gpu

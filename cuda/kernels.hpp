@@ -35,12 +35,12 @@ struct Shape {
   bool diagonal;
 };
 
-// out[sample * depth + variant] = tables[variant * table_step][code], and 0 from the last variant
+// out[sample * depth + variant] = tables[variant][code], and 0 from the last variant
 // up to `depth`, which is a multiple of 128.
 void unpack(cudaStream_t stream, const Codes& codes, const Table<std::int8_t>* tables,
-            std::size_t table_step, std::size_t depth, std::int8_t* out);
-void unpack(cudaStream_t stream, const Codes& codes, const Table<double>* tables,
-            std::size_t table_step, std::size_t depth, double* out);
+            std::size_t depth, std::int8_t* out);
+void unpack(cudaStream_t stream, const Codes& codes, const Table<double>* tables, std::size_t depth,
+            double* out);
 
 // values += scale * totals.
 void add_scaled(cudaStream_t stream, const Shape& shape, double scale, const std::int32_t* totals,
@@ -65,21 +65,7 @@ struct RowSums {
 
 void add_rows(cudaStream_t stream, const RowSums& rows);
 
-// Turns sums into entries, as Scaling describes.
-struct Finish {
-  Shape shape;
-  std::size_t rows;  // without the padding
-  std::size_t columns;
-  const double* row_offsets;
-  const double* column_offsets;
-  double divisor;
-  const double* mirrored_sums;  // to add, column by column; or null
-  const std::uint32_t* called;  // null if nothing is counted
-  const double* real_counts;    // null if the counts are in `counts` already
-  double* values;
-  std::uint32_t* counts;
-};
-
-void finish(cudaStream_t stream, const Finish& tile);
+// values += mirrored, which is stored column by column.
+void add_mirrored(cudaStream_t stream, const Shape& shape, const double* mirrored, double* values);
 
 }  // namespace bedgram::gpu

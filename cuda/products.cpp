@@ -69,6 +69,16 @@ void multiply(const Device& device, const Shape& shape, std::size_t depth, const
   }
 }
 
+void add_product(const Device& device, const RealMatrix& left, bool transposed,
+                 const RealMatrix& right, double* result, std::size_t stride) {
+  const double one = 1;
+  check(cublasDgemm(device.cublas(), transposed ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N,
+                    to_int(transposed ? left.columns : left.rows), to_int(right.columns),
+                    to_int(right.rows), &one, left.data, to_int(left.stride), right.data,
+                    to_int(right.stride), &one, result, to_int(stride)),
+        "multiply float64 matrices");
+}
+
 std::string int8_problem(Device& device) {
   // Sums that are too large for a float32 to hold exactly, and both values of beta.
   constexpr Shape kShape{64, 128, false};

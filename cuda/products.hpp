@@ -16,6 +16,18 @@ void multiply(const Device& device, const Shape& shape, std::size_t depth, const
 void multiply(const Device& device, const Shape& shape, std::size_t depth, const double* left,
               const double* right, bool add, double* sums);
 
+// Column-major matrices on the device, as cuBLAS takes them.
+struct RealMatrix {
+  double* data;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t stride;
+};
+
+// result += left * right, or left' * right.
+void add_product(const Device& device, const RealMatrix& left, bool transposed,
+                 const RealMatrix& right, double* result, std::size_t stride);
+
 // Tries a product whose answer is known. Returns what went wrong with int8, or nothing. Throws
 // if the device cannot be used at all.
 std::string int8_problem(Device& device);

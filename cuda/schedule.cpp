@@ -4,135 +4,205 @@
 #include <bit>
 #include <cstdlib>
 #include <limits>
+#include <map>
 
 namespace bedgram::gpu {
 namespace {
 
 using Kind = Step::Kind;
-using Int8Table = Table<std::int8_t>;
+using Int8s = std::array<std::int8_t, 4>;
+using Int64s = std::array<std::int64_t, 4>;
 
-template <typename Value>
-constexpr Table<Value> kCalled{{1, 0, 1, 1}};
-template <typename Value>
-constexpr Table<Value> kIsMissing{{0, 1, 0, 0}};
+constexpr Int8s kIsMissing{0, 1, 0, 0};
 
-std::size_t value_bytes(Kind kind) {
-  return kind == Kind::real_product || kind == Kind::real_count ? sizeof(double) : 1;
+// Calls visit(digits, 256^k) for each byte k of the entries that is not zero in all four. Digits
+// go from -128 to 127.
+template <typename Entries, typename Visit>
+void for_each_digit(Entries rest, const Visit& visit) {
+  for (double unit = 1; rest != Entries{}; unit *= 256) {
+    Int8s digits{};
+    for (std::size_t code = 0; code < rest.size(); ++code) {
+      digits[code] = static_cast<std::int8_t>(rest[code]);
+      rest[code] = (rest[code] - digits[code]) / 256;
+    }
+    if (digits != Int8s{}) visit(digits, unit);
+  }
 }
 
-// Takes the lowest digit, from -128 to 127, off each entry.
-Int8Table take_digit(RowTable& rest) {
-  Int8Table digits{};
-  for (std::size_t code = 0; code < rest.size(); ++code) {
-    digits.of[code] = static_cast<std::int8_t>(rest[code]);
-    rest[code] = (rest[code] - digits.of[code]) / 256;
+// Calls visit(left, right) for products that add up to the table: one for each row that is not
+// zero, nor equal to another or twice it.
+template <typename Visit>
+void for_each_factor(PairTable<std::int64_t> table, const Visit& visit) {
+  for (const unsigned code : {kOneCopy, kMissing, kTwoCopies, kNoCopy}) {
+    const Int64s right = table[code];
+    if (right == Int64s{}) continue;
+    Int8s left{};
+    for (unsigned other = 0; other < 4; ++other) {
+      for (const std::int8_t times : {std::int8_t{1}, std::int8_t{2}}) {
+        const auto is_multiple = [&](std::int64_t one, std::int64_t own) {
+          return one == times * own;
+        };
+        if (!std::ranges::equal(table[other], right, is_multiple)) continue;
+        left[other] = times;
+        table[other] = {};
+      }
+    }
+    visit(left, right);
   }
-  return digits;
 }
 
 class Builder {
  public:
-  Builder(Schedule& schedule, std::size_t depth) : schedule_(schedule), depth_(depth) {}
+  Builder(Schedule& schedule, const GpuSettings& settings, bool int8_works)
+      : schedule_(schedule), settings_(settings), int8_works_(int8_works) {}
 
-  void add_panel(const Panel& panel, const std::vector<Term>& terms) {
-    for (std::size_t at = panel.terms.begin; at < panel.terms.end; ++at) {
-      add_term(terms[at].variant, std::bit_cast<Int8Table>(terms[at].left),
-               std::bit_cast<Int8Table>(terms[at].right));
+  void add(const Program& program) {
+    const std::size_t first = schedule_.steps.size();
+    for (const Panel& panel : program.panels) {
+      add_panel(std::span(program.terms).subspan(panel.terms.begin, panel.terms.size()),
+                panel.scale);
     }
-    close_int8_panel(panel.scale);
+    add_real_terms(program.real_terms.variants, program.real_terms.values, {});
+    if (program.missing_rows.rate > settings_.sparse_rate) {
+      add_rows_as_products(program.missing_rows);
+    } else {
+      add_sparse_rows(program.missing_rows);
+    }
+    int8_works_ ? add_runs_by_digits(program) : add_runs_as_reals(program);
+    schedule_.programs.push_back({first, schedule_.steps.size()});
+  }
+
+ private:
+  using ByScale = std::map<double, std::vector<Term>>;
+
+  void add_panel(std::span<const Term> terms, double scale) {
+    const std::size_t first = schedule_.int8_tables.size();
+    for (const Term& term : terms) schedule_.variants.push_back(term.variant);
+    for (const auto side : {&Term::left, &Term::right}) {
+      for (const Term& term : terms) {
+        schedule_.int8_tables.push_back(std::bit_cast<Table<std::int8_t>>(term.*side));
+      }
+    }
+    close(Kind::int8_product, first, first + terms.size(), scale);
+  }
+
+  void add_panels(const ByScale& by_scale) {
+    for (const auto& [scale, terms] : by_scale) {
+      const Range all{0, terms.size()};
+      for (std::size_t number = 0; number < all.piece_count(kLongestPanel); ++number) {
+        const Range panel = all.piece(number, kLongestPanel);
+        add_panel(std::span(terms).subspan(panel.begin, panel.size()), scale);
+      }
+    }
+  }
+
+  // With no `right`, both sides have `left`.
+  void add_real_terms(const Indices& variants, std::span<const CodeValues> left,
+                      std::span<const CodeValues> right) {
+    const std::size_t first = schedule_.real_tables.size();
+    schedule_.variants.insert(schedule_.variants.end(), variants.begin(), variants.end());
+    for (const auto side : {left, right}) {
+      for (const CodeValues& own : side)
+        schedule_.real_tables.push_back(std::bit_cast<Table<double>>(own));
+    }
+    close(Kind::real_product, first, first + right.size(), 1);
   }
 
   // Each byte of the tables is two products with the missing calls, at a cost that no rate changes.
-  void add_rows_as_products(const Indices& variants, const RowLayer& layer) {
-    constexpr std::size_t kLongest = std::numeric_limits<std::int32_t>::max() / 256;
-    std::vector<RowTable> rest = layer.tables;
-    const auto is_zero = [](const RowTable& table) { return table == RowTable{}; };
-    for (double scale = layer.scale; !std::ranges::all_of(rest, is_zero); scale *= 256) {
-      for (std::size_t at = 0; at < variants.size(); ++at) {
-        if (!is_zero(rest[at])) {
-          const Int8Table digits = take_digit(rest[at]);
-          add_term(variants[at], kIsMissing<std::int8_t>, digits);
-          add_term(variants[at], digits, kIsMissing<std::int8_t>);
-        }
-        if ((at + 1) % kLongest == 0) close_int8_panel(scale);
+  void add_rows_as_products(const MissingRows& rows) {
+    ByScale by_scale;
+    for (const RowLayer& layer : rows.layers) {
+      for (std::size_t at = 0; at < rows.variants.size(); ++at) {
+        for_each_digit(layer.tables[at], [&](const Int8s& digits, double unit) {
+          std::vector<Term>& terms = by_scale[layer.scale * unit];
+          terms.push_back({rows.variants[at], kIsMissing, digits});
+          terms.push_back({rows.variants[at], digits, kIsMissing});
+        });
       }
-      close_int8_panel(scale);
     }
+    add_panels(by_scale);
   }
 
-  void add_sparse_rows(const RowSet& rows) {
-    std::int32_t largest = 1;
+  void add_sparse_rows(const MissingRows& rows) {
+    std::vector<Schedule::Layer>& layers = schedule_.layers.emplace_back();
     for (const RowLayer& layer : rows.layers) {
-      schedule_.row_scales.push_back(layer.scale);
+      const std::size_t first = schedule_.row_tables.size();
+      std::int32_t largest = 1;
       for (const RowTable& table : layer.tables) {
         schedule_.row_tables.push_back(std::bit_cast<Table<std::int32_t>>(table));
         for (const std::int32_t entry : table) largest = std::max(largest, std::abs(entry));
       }
+      layers.push_back(
+          {first, layer.scale,
+           static_cast<std::uint32_t>(std::numeric_limits<std::int32_t>::max() / largest)});
     }
-    schedule_.longest_run =
-        static_cast<std::uint32_t>(std::numeric_limits<std::int32_t>::max() / largest);
-    add_sum(Kind::rows, rows.variants, 0);
+    schedule_.variants.insert(schedule_.variants.end(), rows.variants.begin(), rows.variants.end());
+    close(Kind::rows, 0, schedule_.layers.size() - 1, 1);
   }
 
-  void add_real_terms(const RealTerms& terms) {
-    const std::size_t first = schedule_.real_tables.size();
-    for (const auto& values : terms.values) {
-      schedule_.real_tables.push_back(std::bit_cast<Table<double>>(values));
+  void add_runs_by_digits(const Program& program) {
+    ByScale by_scale;
+    for (const Run& run : program.runs) {
+      for (const Index variant : run.variants) {
+        for_each_factor(program.table_of(variant, run.scale),
+                        [&](const Int8s& left, const Int64s& right) {
+                          for_each_digit(right, [&](const Int8s& digits, double unit) {
+                            by_scale[run.scale * unit].push_back({variant, left, digits});
+                          });
+                        });
+      }
     }
-    add_sum(Kind::real_product, terms.variants, first);
+    add_panels(by_scale);
   }
 
-  void add_sum(Kind kind, const Indices& variants, std::size_t first_table) {
-    schedule_.variants.insert(schedule_.variants.end(), variants.begin(), variants.end());
-    close(kind, first_table, 1);
-  }
-
- private:
-  void add_term(Index variant, const Int8Table& left, const Int8Table& right) {
-    schedule_.variants.push_back(variant);
-    schedule_.left_tables.push_back(left);
-    schedule_.right_tables.push_back(right);
-  }
-
-  void close_int8_panel(double scale) {
-    close(Kind::int8_product, schedule_.left_tables.size() - open_terms().size(), scale);
-  }
-
-  [[nodiscard]] Range open_terms() const {
-    return {schedule_.steps.empty() ? 0 : schedule_.steps.back().terms.end,
-            schedule_.variants.size()};
+  void add_runs_as_reals(const Program& program) {
+    Indices variants;
+    std::vector<CodeValues> lefts;
+    std::vector<CodeValues> rights;
+    for (const Run& run : program.runs) {
+      for (const Index variant : run.variants) {
+        for_each_factor(
+            program.table_of(variant, run.scale), [&](const Int8s& left, const Int64s& right) {
+              variants.push_back(variant);
+              std::ranges::copy(left, lefts.emplace_back().begin());
+              std::ranges::transform(right, rights.emplace_back().begin(), [&](std::int64_t one) {
+                return run.scale * static_cast<double>(one);
+              });
+            });
+      }
+    }
+    add_real_terms(variants, lefts, rights);
   }
 
   // Cuts the terms that no step has yet into steps of about equal length.
-  void close(Kind kind, std::size_t first_table, double scale) {
-    const Range all = open_terms();
+  void close(Kind kind, std::size_t left_tables, std::size_t right_tables, double scale) {
+    const Range all{schedule_.steps.empty() ? 0 : schedule_.steps.back().terms.end,
+                    schedule_.variants.size()};
     if (all.size() == 0) return;
-    const std::size_t longest = round_up(depth_ / value_bytes(kind), kDepthAlignment);
+    const std::size_t value_bytes = kind == Kind::real_product ? sizeof(double) : 1;
+    const std::size_t longest = round_up(settings_.depth / value_bytes, kDepthAlignment);
     const std::size_t length =
         round_up(ceil_div(all.size(), all.piece_count(longest)), kDepthAlignment);
     for (std::size_t number = 0; number < all.piece_count(length); ++number) {
       const Range terms = all.piece(number, length);
-      schedule_.steps.push_back({kind,
-                                 terms,
-                                 first_table + (terms.begin - all.begin),
-                                 number == 0,
-                                 terms.end == all.end,
-                                 scale,
-                                 {}});
+      const std::size_t done = terms.begin - all.begin;
+      schedule_.steps.push_back({kind, terms, left_tables + done,
+                                 right_tables + (kind == Kind::rows ? 0 : done), number == 0,
+                                 terms.end == all.end, scale, 0});
     }
     schedule_.most_terms = std::max(schedule_.most_terms, length);
-    schedule_.operand_bytes = std::max(schedule_.operand_bytes, length * value_bytes(kind));
+    schedule_.operand_bytes = std::max(schedule_.operand_bytes, length * value_bytes);
   }
 
   Schedule& schedule_;
-  std::size_t depth_;
+  const GpuSettings& settings_;
+  bool int8_works_;
 };
 
 void order_storage(Schedule& schedule, std::size_t variant_count) {
   constexpr Index kNowhere = std::numeric_limits<Index>::max();
   Indices row_of(variant_count, kNowhere);
   for (Step& step : schedule.steps) {
-    step.new_rows.begin = schedule.stored.size();
     for (std::size_t term = step.terms.begin; term < step.terms.end; ++term) {
       Index& row = row_of[schedule.variants[term]];
       if (row == kNowhere) {
@@ -141,30 +211,16 @@ void order_storage(Schedule& schedule, std::size_t variant_count) {
       }
       schedule.stored_rows.push_back(row);
     }
-    step.new_rows.end = schedule.stored.size();
+    step.rows_needed = schedule.stored.size();
   }
 }
 
 }  // namespace
 
-Schedule::Schedule(const Program& program, std::size_t variant_count, const GpuSettings& settings,
-                   bool int8_works)
-    : left_tables{kCalled<std::int8_t>, kIsMissing<std::int8_t>},
-      right_tables(left_tables),
-      real_tables{kCalled<double>, kIsMissing<double>} {
-  Builder builder(*this, settings.depth);
-  for (const Panel& panel : program.panels) builder.add_panel(panel, program.terms);
-  builder.add_real_terms(program.real_terms);
-
-  const RowSet& rows = program.missing_rows;
-  if (program.missing_rate > settings.sparse_rate) {
-    for (const RowLayer& layer : rows.layers) builder.add_rows_as_products(rows.variants, layer);
-  } else if (!rows.layers.empty()) {
-    builder.add_sparse_rows(rows);
-  }
-  if (program.scaling.counts()) {
-    builder.add_sum(int8_works ? Kind::int8_count : Kind::real_count, rows.variants, 0);
-  }
+Schedule::Schedule(std::span<const Program> all, std::size_t variant_count,
+                   const GpuSettings& settings, bool int8_works) {
+  Builder builder(*this, settings, int8_works);
+  for (const Program& program : all) builder.add(program);
   order_storage(*this, variant_count);
 }
 
@@ -174,8 +230,8 @@ bool Schedule::has(Step::Kind kind) const {
 
 std::size_t Schedule::table_bytes() const {
   const auto bytes_of = [](const auto& array) { return array.size() * sizeof(array[0]); };
-  return bytes_of(left_tables) + bytes_of(right_tables) + bytes_of(real_tables) +
-         bytes_of(row_tables) + bytes_of(stored_rows);
+  return bytes_of(int8_tables) + bytes_of(real_tables) + bytes_of(row_tables) +
+         bytes_of(stored_rows);
 }
 
 }  // namespace bedgram::gpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "bedgram/gpu_module.hpp"
@@ -10,21 +11,31 @@ namespace bedgram::gpu {
 
 // What a device does at once: it gets the codes of some variants, and adds them to a tile.
 struct Step {
-  enum class Kind { int8_product, int8_count, real_product, real_count, rows };
+  enum class Kind { int8_product, real_product, rows };
 
   Kind kind;
-  Range terms;         // in Schedule::variants
-  std::size_t tables;  // where its tables start
-  bool opens;          // the first step of a sum, which overwrites what is there
-  bool closes;         // the last
-  double scale;        // of an int8 product
-  Range new_rows;      // of Schedule::stored: the variants that no earlier step has
+  Range terms;  // in Schedule::variants
+
+  // Where its tables start. For rows: within each layer, and which of Schedule::layers they are.
+  std::size_t left_tables;
+  std::size_t right_tables;
+
+  bool opens;               // the first step of an int32 sum, which overwrites what is there
+  bool closes;              // the last
+  double scale;             // of that sum
+  std::size_t rows_needed;  // of Schedule::stored
 };
 
-// A program as the steps that every tile goes through. Pure host code.
+// Programs as the steps that every tile goes through. Pure host code.
 struct Schedule {
-  // `int8_works` decides how calls are counted.
-  Schedule(const Program& program, std::size_t variant_count, const GpuSettings& settings,
+  struct Layer {
+    std::size_t tables;  // where they start
+    double scale;
+    std::uint32_t longest_run;  // of entries whose sum fits in an int32
+  };
+
+  // `int8_works` decides how runs of tables are multiplied.
+  Schedule(std::span<const Program> all, std::size_t variant_count, const GpuSettings& settings,
            bool int8_works);
 
   [[nodiscard]] bool has(Step::Kind kind) const;
@@ -32,19 +43,13 @@ struct Schedule {
   // Of the arrays that each device gets a copy of.
   [[nodiscard]] std::size_t table_bytes() const;
 
-  // The tables of a count are these two, at the start of the int8 and of the real ones.
-  static constexpr std::size_t kCalledTable = 0;
-  static constexpr std::size_t kMissingTable = 1;
-
   std::vector<Step> steps;
-  Indices variants;  // of the view, for each term
-  std::vector<Table<std::int8_t>> left_tables;
-  std::vector<Table<std::int8_t>> right_tables;
+  std::vector<Range> programs;  // of steps
+  Indices variants;             // of the view, for each term
+  std::vector<Table<std::int8_t>> int8_tables;
   std::vector<Table<double>> real_tables;
-
-  std::vector<Table<std::int32_t>> row_tables;  // one layer after another
-  std::vector<double> row_scales;
-  std::uint32_t longest_run = 0;
+  std::vector<Table<std::int32_t>> row_tables;
+  std::vector<std::vector<Layer>> layers;
 
   // If the codes stay on the device, they are stored in the order in which they are first needed.
   Indices stored;

@@ -11,7 +11,6 @@ namespace bedgram::gpu {
 // What all the devices of a job share.
 struct Work {
   View view;
-  const Scaling& scaling;
   const Schedule& schedule;
   const ParallelFor& parallel_for;
 };
@@ -46,16 +45,10 @@ class Worker {
 
   Sides stored_codes(const Step& step);
   Sides streamed_codes(const Step& step, std::uint32_t* buffer);
-  void upload_codes(std::uint32_t* target, std::span<const Index> variants,
-                    const std::vector<Range>& sides);
 
   template <typename Value, typename Sum>
-  void add_product(const Step& step, const Sides& codes, const Table<Value>* left_tables,
-                   const Table<Value>* right_tables, Sum* sums);
+  void add_product(const Step& step, const Sides& codes, const Table<Value>* tables, Sum* sums);
   void add_sparse_rows(const Step& step, const Sides& codes);
-
-  template <typename Value>
-  void fetch_array(const Value* source, const Block& block, Value* target);
 
   Device& device_;
   Work work_;
@@ -63,22 +56,18 @@ class Worker {
   std::size_t rows_stored_ = 0;
   Area tile_;
   Shape shape_{};
+  bool has_mirrored_ = false;
 
-  DeviceArray<Table<std::int8_t>> left_tables_;
-  DeviceArray<Table<std::int8_t>> right_tables_;
+  DeviceArray<Table<std::int8_t>> int8_tables_;
   DeviceArray<Table<double>> real_tables_;
   DeviceArray<Table<std::int32_t>> row_tables_;
   DeviceArray<Index> stored_rows_;
-  DeviceArray<double> row_offsets_;
-  DeviceArray<double> column_offsets_;
-  DeviceArray<std::uint32_t> called_;
 
   std::array<DeviceArray<std::uint32_t>, 2> codes_;  // only the first if they are kept
   std::array<DeviceArray<std::uint8_t>, 2> operands_;
   DeviceArray<double> values_;
   DeviceArray<std::int32_t> totals_;
-  DeviceArray<std::uint32_t> counts_;
-  DeviceArray<double> spare_;  // mirrored row sums, or counts in float64
+  DeviceArray<double> mirrored_;  // what the columns' missing calls add
 };
 
 }  // namespace bedgram::gpu

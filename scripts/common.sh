@@ -42,17 +42,40 @@ need() {
 
 # build FOLDER [CMAKE OPTION...]
 build() {
-  need g++ make cmake libcli11-dev
+  need g++ make cmake libcli11-dev zlib1g-dev liblapack-dev libopenblas0-pthread
   step "Building in $1"
   quietly cmake -S . -B "$@"
   quietly cmake --build "$1"
 }
 
+# run_in_shards PROGRAM [OPTION...] runs a GoogleTest program on every core.
+run_in_shards() {
+  seq 0 $(($(nproc) - 1)) | GTEST_TOTAL_SHARDS=$(nproc) xargs -P "$(nproc)" -I {} \
+    env GTEST_SHARD_INDEX={} "$@" --gtest_brief=1
+}
+
+need_for_r_package() {
+  need g++ make cmake zlib1g-dev liblapack-dev gfortran r-base-core r-cran-{rcpp,cli,matrix}
+}
+
 install_r_package() {
-  need r-base-core r-cran-rcpp r-cran-cli
+  need_for_r_package
   step "Installing the R package in build/r-library"
   mkdir -p build/r-library
   quietly R CMD INSTALL --clean --library=build/r-library rpkg
+}
+
+# Debian has no rrBLUP. conda-forge's is byte code for a newer R, so run it with R_DISABLE_BYTECODE.
+fetch_rrblup() {
+  local library=build/rrblup/lib/R/library
+  R_LIBS+=:$PWD/$library
+  [[ ! -d $library/rrBLUP ]] || return 0
+  if command -v micromamba >/dev/null; then
+    quietly micromamba create -y -p build/rrblup -c conda-forge --no-deps r-rrblup
+  else
+    mkdir -p $library
+    quietly Rscript -e "install.packages('rrBLUP', '$library')"
+  fi
 }
 
 # Unpacks HLC, mouse_hs1940 and EUR_subset into build/data. Slim container images drop the files

@@ -9,7 +9,7 @@ target_link_libraries(bedgram-oracle PRIVATE oracle)
 add_library(conformance STATIC backends/conformance.cpp support/jobs.cpp)
 target_include_directories(conformance PUBLIC "${PROJECT_SOURCE_DIR}/core/src")
 target_link_libraries(conformance PUBLIC bedgram_core oracle)
-target_compile_options(conformance PUBLIC -Wno-conversion -Wno-sign-conversion -O1)
+target_compile_options(conformance PUBLIC -Wno-conversion -Wno-sign-conversion PRIVATE -O1 INTERFACE -Og)
 
 add_executable(bedgram-gpu-check gpu/gpu_check.cpp)
 target_link_libraries(bedgram-gpu-check PRIVATE conformance)
@@ -25,31 +25,29 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-add_executable(bedgram-tests
-  backends/accuracy_test.cpp
-  backends/conformance_test.cpp
-  backends/kernel_test.cpp
-  backends/self_check_test.cpp
-  support/backends.cpp
-  support/fixtures.cpp
-  unit/chromosome_test.cpp
-  unit/estimator_test.cpp
-  unit/fileset_test.cpp
-  unit/grm_io_test.cpp
-  unit/planner_test.cpp
-  unit/resources_test.cpp
-  unit/selection_test.cpp
-  unit/simulate_test.cpp
-  unit/view_test.cpp)
+add_executable(bedgram-tests support/backends.cpp support/fixtures.cpp support/wide_kernel.cpp)
 target_link_libraries(bedgram-tests PRIVATE conformance GTest::gmock_main)
 target_precompile_headers(bedgram-tests PRIVATE <gmock/gmock.h> <filesystem> <random>)
 # Lets a test make the file system refuse a mapping.
 target_link_options(bedgram-tests PRIVATE LINKER:--wrap=mmap)
+set_source_files_properties(support/wide_kernel.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS "-O2;-Wno-psabi;-ffp-contract=off")
+
+# Like the core's folders, each of these is compiled as one file.
+function(add_test_folder folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  target_sources(bedgram-tests PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endfunction()
+
+set_target_properties(bedgram-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+add_test_folder(backends)
+add_test_folder(unit)
 
 if(BEDGRAM_PROGRAMS)
-  target_sources(bedgram-tests PRIVATE cli/cli_test.cpp)
-  set_source_files_properties(cli/cli_test.cpp PROPERTIES
-    COMPILE_DEFINITIONS BEDGRAM_PROGRAM="$<TARGET_FILE:bedgram>")
+  add_test_folder(programs)
+  target_link_libraries(bedgram-tests PRIVATE bedgram_batch bedgram_c LAPACK::LAPACK)
+  target_compile_definitions(bedgram-tests PRIVATE BEDGRAM_PROGRAM="$<TARGET_FILE:bedgram>")
   add_dependencies(bedgram-tests bedgram)
 endif()
 
@@ -62,17 +60,6 @@ if(TARGET bedgram-cuda)
     APPEND PROPERTY COMPILE_DEFINITIONS
     BEDGRAM_CUDA_DOUBLE="$<TARGET_FILE:cuda-double>" BEDGRAM_CUDA_REAL="$<TARGET_FILE:bedgram-cuda>")
   add_dependencies(bedgram-tests cuda-double bedgram-cuda)
-endif()
-
-# The AVX-512 kernel's source on SIMDe's portable intrinsics, so that any x86 machine tests it.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_library(emulated_avx512 OBJECT emulated_avx512/kernel.cpp)
-  target_compile_features(emulated_avx512 PRIVATE cxx_std_20)
-  target_include_directories(emulated_avx512 BEFORE PRIVATE
-    emulated_avx512 "${PROJECT_SOURCE_DIR}/core/src")
-  # SIMDe adds lanes as signed numbers, and the instructions wrap around.
-  target_compile_options(emulated_avx512 PRIVATE -Wno-psabi -fwrapv)
-  target_link_libraries(bedgram-tests PRIVATE emulated_avx512)
 endif()
 
 add_test(NAME bedgram-tests COMMAND bedgram-tests --gtest_brief=1)

@@ -1,6 +1,7 @@
 // The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 
+#include "bedgram/grm_io.hpp"
 #include "commands.hpp"
 
 namespace bedgram::cli {
@@ -38,7 +39,8 @@ CLI::Option* add_count(CLI::App& app, const std::string& name, Target& target,
   return app.add_option(name, target, help)->type_name("N")->transform(whole_number());
 }
 
-CLI::Option* add_share(CLI::App& app, const std::string& name, double& target,
+template <typename Target>
+CLI::Option* add_share(CLI::App& app, const std::string& name, Target& target,
                        const std::string& help) {
   return app.add_option(name, target, help)->type_name("X")->check(not_empty());
 }
@@ -68,6 +70,8 @@ void add_input(CLI::App& app, Input& input) {
       ->type_name("PREFIX")
       ->allow_extra_args(false);
   add_file(app, "--mbfile", input.mbfile, "A list of filesets, one a line, as in GCTA");
+  app.add_flag("--no-mmap", input.ordinary_reads,
+               "Use ordinary reads, where mapping a file is slow");
 
   app.option_defaults()->group("Selection");
   add_file(app, "--keep", input.keep, "Only these samples: FID and IID, or an IID, a line");
@@ -96,12 +100,17 @@ void add_quiet(CLI::App& app, bool& quiet) {
   app.add_flag("--quiet", quiet, "Print only warnings and errors");
 }
 
-void add_grm(CLI::App& parent, GrmCommand& command) {
-  CLI::App& app = *parent.add_subcommand("grm", "Compute a genomic relationship matrix");
-  GrmOptions& options = command.options;
-  options.precision = Precision::single;
+void add_filesets(CLI::App& app, const std::string& name, std::vector<std::string>& target,
+                  const std::string& help) {
+  app.add_option(name, target, help)
+      ->type_name("FILESET")
+      ->allow_extra_args(false)
+      ->check(not_empty());
+}
 
-  add_out(app, command.out, "Write PREFIX.grm.bin, .grm.N.bin, .grm.id and .log");
+// The input, and which of its variants count.
+void add_analysis(CLI::App& app, Analysis& command) {
+  GrmOptions& options = command.options;
   add_input(app, command.input);
   add_count(app, "--autosomes", options.autosomes,
             "Leave out chromosome codes above N. Default: leave out\n"
@@ -109,35 +118,134 @@ void add_grm(CLI::App& parent, GrmCommand& command) {
   add_share(app, "--maf", options.min_maf, "Only variants with a MAF of at least X");
   add_share(app, "--max-maf", options.max_maf, "Only variants with a MAF of at most X");
   add_share(app, "--geno", options.max_missing_rate, "Only variants with a missing rate up to X");
+  app.add_option("--like", options.like, like_names() + ": follow all of that tool's\nconventions")
+      ->type_name("TOOL");
+}
+
+void add_scaling(CLI::App& app, Analysis& command, const std::string& methods) {
+  app.add_option("--method", command.options.method, methods)->type_name("NAME");
+  add_file(app, "--read-freq", command.frequency_file,
+           "Frequencies: an .afreq, a .frq, or lines of an ID, an\nallele and its frequency");
+  add_file(app, "--weights", command.weight_file, "Lines of a variant's ID and its weight");
+}
+
+void add_resources(CLI::App& app, Analysis& command) {
+  Context& context = command.context;
+  add_threads(app, context);
+  add_parsed(app, "--memory", context.memory, parse_memory,
+             "A cap such as 4G, not counting the mapped .bed")
+      ->type_name("SIZE");
+  add_parsed(app, "--device", context.device, parse_device, "auto (default), cpu or cuda")
+      ->type_name("NAME");
+  app.add_option("--temp-dir", context.temporary_folder,
+                 "For temporary files. Default: the output's folder")
+      ->type_name("FOLDER")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+  add_quiet(app, command.quiet);
+}
+
+// Breaks a list of names after a comma, to fit the help's second column.
+std::string wrapped(std::string text) {
+  constexpr std::size_t kWidth = 54;
+  for (std::size_t start = 0; text.size() - start > kWidth;) {
+    start = text.rfind(' ', start + kWidth);
+    text[start++] = '\n';
+  }
+  return text;
+}
+
+void add_grm(CLI::App& parent, GrmCommand& command) {
+  CLI::App& app = *parent.add_subcommand("grm", "Compute a genomic relationship matrix");
+  GrmOptions& options = command.options;
+  GrmOutput& output = command.output;
+
+  add_out(app, command.out,
+          "Write PREFIX.log and the format's files; by default\n.grm.bin, .grm.N.bin and .grm.id");
+  app.add_option("--format", output.format, wrapped(format_names()))->type_name("NAME");
+  add_share(app, "--cutoff", options.cutoff,
+            "For grm-sp and mtx: keep the diagonal, and entries of\nat least X. Default: 0.05");
+  add_analysis(app, command);
 
   app.option_defaults()->group("The matrix");
-  add_parsed(app, "--method", options.method, parse_method,
-             "standardized (default), vanraden or centered")
-      ->type_name("NAME");
+  add_scaling(app, command, wrapped(method_names() + ". Default: the first"));
   add_parsed(app, "--missing", options.missing, parse_missing_rule,
              "pairwise: divide by the variants called in both samples\n"
              "(default for standardized); mean: divide by all")
       ->type_name("RULE");
-  add_parsed(app, "--like", options.like, parse_like,
-             "plink2 or gcta: follow all of that tool's conventions")
-      ->type_name("TOOL");
-  add_parsed(app, "--precision", options.precision, parse_precision,
-             "single (default; error up to 1e-6) or double (1e-10,\n"
-             "before rounding to the file's float32)")
+  add_parsed(app, "--precision", output.precision, parse_precision,
+             "single (error up to 1e-6) or double (1e-10). Default:\nwhat the format can hold")
       ->type_name("NAME");
+  add_share(app, "--blend", options.blend, "Give the identity matrix this share, such as 0.05");
+  app.add_flag("--loco", options.loco, "One matrix without each chromosome: PREFIX.loco_CHR.*");
+  add_filesets(app, "--against", command.against,
+               "The samples against a reference, with its variants and\nfrequencies. The variant "
+               "filters apply to it");
+  app.add_option("--against-keep", command.against_keep, "Only these samples of the reference")
+      ->type_name("FILE")
+      ->check(not_empty())
+      ->needs("--against");
 
-  add_threads(app, command.context);
-  add_parsed(app, "--memory", command.context.memory, parse_memory,
-             "A cap such as 4G, not counting the mapped .bed")
-      ->type_name("SIZE");
-  add_parsed(app, "--device", command.context.device, parse_device, "auto (default), cpu or cuda")
-      ->type_name("NAME");
-  add_quiet(app, command.quiet);
+  add_resources(app, command);
+  add_parsed(app, "--part", output.part, parse_part,
+             "Only part K of P, for `bedgram merge`. slurm takes both\nfrom the job array or srun; "
+             "slurm/P only K")
+      ->type_name("K/P");
+  app.add_flag("--dry-run", output.dry_run, "Print the memory, disk and time that it would take");
   app.footer(
+      "A job that was stopped goes on when the same command is run again.\n\n"
       "Examples:\n"
       "  bedgram grm cohort.bed --out cohort\n"
       "  bedgram grm chr*.bed --keep unrelated.txt --maf 0.01 --like gcta --out common\n"
-      "  bedgram grm herd.bed --autosomes 29 --method vanraden --out herd");
+      "  bedgram grm biobank.bed --format grm-sp --cutoff 0.05 --part slurm --out sparse\n"
+      "  bedgram grm herd.bed --method vanraden --blend 0.05 --format inverse --out herd");
+  app.callback([&command] { command.run(); });
+}
+
+void add_merge(CLI::App& parent, MergeCommand& command) {
+  CLI::App& app = *parent.add_subcommand("merge", "Check the parts of a split job, and join them");
+  MergeOptions& options = command.options;
+  app.add_option("prefix", options.prefix, "The --out of the parts")
+      ->type_name("")
+      ->required()
+      ->check(not_empty());
+  app.add_option("--out", options.out, "Default: the same prefix")
+      ->type_name("PREFIX")
+      ->check(not_empty());
+  add_count(app, "--parts", options.parts, "Their number, if there are parts of several splits");
+  app.add_flag("--delete-parts", options.deletes_parts, "Once the joined files are on the disk");
+  add_threads(app, command.context);
+  add_quiet(app, command.quiet);
+  app.callback([&command] { command.run(); });
+}
+
+void add_related(CLI::App& parent, RelatedCommand& command) {
+  CLI::App& app = *parent.add_subcommand("related", "Find related pairs, and a set with none");
+  add_out(app, command.out, "Write PREFIX.kin0, .king.cutoff.in.id,\n.king.cutoff.out.id and .log");
+  add_share(app, "--cutoff", command.options.cutoff,
+            "The lowest KING kinship. Default: 0.0442, for the third\ndegree; 0.0884 is the "
+            "second, 0.177 the first");
+  add_analysis(app, command);
+  add_resources(app, command);
+  app.footer("Example:\n  bedgram related cohort.bed --cutoff 0.0884 --out cohort");
+  app.callback([&command] { command.run(); });
+}
+
+void add_pca(CLI::App& parent, PcaCommand& command) {
+  CLI::App& app = *parent.add_subcommand("pca", "Compute principal components");
+  add_out(app, command.out, "Write PREFIX.eigenvec, .eigenval and .log");
+  app.add_flag("--loadings", command.writes_loadings, "And PREFIX.loadings");
+  add_filesets(app, "--project", command.projected,
+               "And the scores of its samples, as\nPREFIX.projected.eigenvec");
+  add_analysis(app, command);
+
+  app.option_defaults()->group("The components");
+  add_count(app, "-k,--components", command.pca.components, "Default: 10");
+  add_share(app, "--tolerance", command.pca.tolerance,
+            "Of each component's relative residual. Default: 1e-6");
+  add_scaling(app, command, "standardized (default), vanraden or centered");
+  add_resources(app, command);
+  app.footer(
+      "Example:\n  bedgram pca cohort.bed --keep unrelated.txt --project cohort.bed --out cohort");
   app.callback([&command] { command.run(); });
 }
 
@@ -201,10 +309,18 @@ int parse_and_run(int argc, char** argv) {
   app.get_formatter()->column_width(26);
 
   GrmCommand grm;
+  MergeCommand merge;
+  RelatedCommand related;
+  PcaCommand pca;
   InfoCommand info;
   SimulateCommand simulation;
-  grm.command_line = command_line(argc, argv);
+  for (Run* run : std::initializer_list<Run*>{&grm, &merge, &related, &pca}) {
+    run->command_line = command_line(argc, argv);
+  }
   add_grm(app, grm);
+  add_merge(app, merge);
+  add_related(app, related);
+  add_pca(app, pca);
   add_info(app, info);
   add_simulate(app, simulation);
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "bedgram/context.hpp"
-#include "bedgram/grm_options.hpp"
-#include "bedgram/selection.hpp"
+#include "bedgram/batch.hpp"
+#include "bedgram/output.hpp"
+#include "bedgram/pca.hpp"
 #include "bedgram/simulate.hpp"
 
 namespace bedgram::cli {
@@ -22,20 +22,65 @@ struct Input {
   std::optional<std::string> exclude;
   std::vector<std::string> chromosomes;
   std::vector<std::string> not_chromosomes;
+  bool ordinary_reads = false;
 
   [[nodiscard]] bool given() const { return !filesets.empty() || !bfiles.empty() || mbfile; }
 
+  [[nodiscard]] Access access() const { return ordinary_reads ? Access::reads : Access::mapped; }
+
   [[nodiscard]] std::vector<std::string> paths() const;
   [[nodiscard]] Selection select(const Fileset& fileset) const;
+  void select_samples(Selection& selection) const;
+  void select_variants(Selection& selection) const;
 };
 
-struct GrmCommand {
-  Input input;
-  GrmOptions options;
+// What the commands that write a log share.
+struct Run {
   Context context;
   std::string out;
   bool quiet = false;
-  std::string command_line;  // for the log
+  std::string command_line;
+
+  // The summary and the warnings, but for those that were shown early.
+  void print(const Outcome& outcome, const std::vector<std::string>& shown = {}) const;
+
+  // Writes the log, and gives the files their names.
+  void commit(OutputSet& outputs, const OutputFile& log, Outcome& outcome, double seconds) const;
+};
+
+// And those that start from a model of the variants.
+struct Analysis : Run {
+  Input input;
+  GrmOptions options;
+  std::optional<std::string> frequency_file;
+  std::optional<std::string> weight_file;
+
+  // With the two files read.
+  [[nodiscard]] GrmOptions options_for(const Fileset& fileset) const;
+};
+
+struct GrmCommand : Analysis {
+  GrmOutput output;
+  std::vector<std::string> against;
+  std::optional<std::string> against_keep;
+
+  void run() const;
+};
+
+struct MergeCommand : Run {
+  MergeOptions options;
+
+  void run() const;
+};
+
+struct RelatedCommand : Analysis {
+  void run() const;
+};
+
+struct PcaCommand : Analysis {
+  PcaOptions pca;
+  bool writes_loadings = false;
+  std::vector<std::string> projected;
 
   void run() const;
 };
@@ -48,12 +93,9 @@ struct InfoCommand {
   void run() const;
 };
 
-struct SimulateCommand {
+struct SimulateCommand : Run {
   Cohort cohort;
-  Context context;
-  std::string out;
   bool force = false;
-  bool quiet = false;
 
   void run() const;
 };

@@ -1,38 +1,38 @@
-#include <chrono>
-#include <iostream>
-
-#include "bedgram/grm_io.hpp"
 #include "commands.hpp"
 #include "progress.hpp"
 
 namespace bedgram::cli {
 
+// The reference decides the variants, so their filters apply to it.
 void GrmCommand::run() const {
-  const auto start = std::chrono::steady_clock::now();
-  const Fileset fileset(input.paths());
-  const Selection selection = input.select(fileset);
+  const Fileset fileset(input.paths(), input.access());
+  Selection selection(fileset);
+  input.select_samples(selection);
+  std::optional<Fileset> reference_fileset;
+  std::optional<Selection> reference;
+  if (!against.empty()) reference.emplace(reference_fileset.emplace(against, input.access()));
+  if (reference && against_keep) reference->keep(*against_keep);
+  input.select_variants(reference ? *reference : selection);
 
+  GrmOptions own = options_for(reference_fileset ? *reference_fileset : fileset);
+  own.against = reference ? &*reference : nullptr;
+  GrmOutput files = output;
+  files.prefix = out;
+  files.command_line = command_line;
   Progress progress(quiet);
-  OutputSet outputs;
-  GrmBinSink sink(outputs, out, selection.sample_records());
-  const OutputFile& log_file = outputs.add(out + ".log", 0);
-  const GrmReport report = compute_grm(selection, options, progress.attach(context), sink);
+  const Outcome outcome =
+      write_grm_files(selection, std::move(own), files, progress.attach(context));
   progress.clear();
+  print(outcome, progress.warnings_shown());
+}
 
-  std::string summary;
-  for (const std::string& line : report.summary) summary += line + "\n";
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  summary += "Wrote " + out + ".grm.bin, .grm.N.bin, .grm.id and .log in " +
-             duration_text(elapsed.count()) + ".\n";
-  std::string warnings;
-  for (const std::string& line : report.warnings) warnings += "Warning: " + line + "\n";
-
-  const std::string log =
-      std::string("bedgram ") + version() + "\n" + command_line + "\n\n" + summary + warnings;
-  log_file.write_at(0, log.data(), log.size());
-  outputs.commit();
-  if (!quiet) std::cout << summary << std::flush;
-  std::cerr << warnings;
+void MergeCommand::run() const {
+  MergeOptions own = options;
+  own.command_line = command_line;
+  Progress progress(quiet);
+  const Outcome outcome = merge_parts(own, progress.attach(context));
+  progress.clear();
+  print(outcome);
 }
 
 }  // namespace bedgram::cli

@@ -69,11 +69,11 @@ void InfoCommand::run() const {
   if (devices) print_devices();
   if (devices && !input.given()) return;
 
-  const Fileset fileset(input.paths());
+  const Fileset fileset(input.paths(), input.access());
   const Selection selection = input.select(fileset);
   const std::vector<Sample> samples = selection.sample_records();
-  const std::vector<Counts> variants = count_by_variant(selection, context);
-  const std::vector<Counts> by_sample = count_by_sample(selection, context);
+  const std::vector<Counts> variants = count_by_variant(selection.view(), context);
+  const std::vector<Counts> by_sample = count_by_sample(selection.view(), context);
   const auto founders = std::ranges::count(samples, true, &Sample::founder);
   const auto side = static_cast<double>(samples.size());
 

@@ -18,13 +18,21 @@ std::vector<std::string> Input::paths() const {
 
 Selection Input::select(const Fileset& fileset) const {
   Selection selection(fileset);
+  select_samples(selection);
+  select_variants(selection);
+  return selection;
+}
+
+void Input::select_samples(Selection& selection) const {
   if (keep) selection.keep(*keep);
   if (remove) selection.remove(*remove);
+}
+
+void Input::select_variants(Selection& selection) const {
   if (extract) selection.extract(*extract);
   if (exclude) selection.exclude(*exclude);
   if (!chromosomes.empty()) selection.only_chromosomes(chromosomes);
   if (!not_chromosomes.empty()) selection.drop_chromosomes(not_chromosomes);
-  return selection;
 }
 
 }  // namespace bedgram::cli

@@ -13,7 +13,8 @@ int main(int argc, char** argv) {
     if (std::cout.flush()) return status;
     std::cerr << "Error: Cannot write to standard output.\n";
   } catch (const bedgram::cli::Interrupted& interrupted) {
-    std::cerr << "Interrupted. Nothing was written.\n";
+    std::cerr << "Interrupted. No output was replaced. `bedgram grm` goes on from its last whole "
+                 "band of rows if it is run again.\n";
     // Dying of the signal tells a calling shell to stop too.
     std::raise(interrupted.signal);
   } catch (const std::bad_alloc&) {

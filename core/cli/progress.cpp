@@ -28,7 +28,7 @@ void handle_stop_signals(void (*handler)(int)) {
 
 }  // namespace
 
-Progress::Progress(bool quiet) : visible_(!quiet && isatty(STDERR_FILENO) != 0) {
+Progress::Progress(bool quiet) : quiet_(quiet), on_terminal_(isatty(STDERR_FILENO) != 0) {
   handle_stop_signals(remember_signal);
 }
 
@@ -39,6 +39,11 @@ Progress::~Progress() {
 
 Context Progress::attach(Context context) {
   context.on_progress = [this](double done) { update(done); };
+  context.on_warning = [this](const std::string& warning) {
+    clear();
+    std::cerr << "Warning: " + warning + "\n" << std::flush;
+    warnings_shown_.push_back(warning);
+  };
   return context;
 }
 
@@ -47,28 +52,37 @@ void Progress::clear() {
   drawn_ = false;
 }
 
-void Progress::update(double done) {
-  if (pending_signal != 0) throw Interrupted{pending_signal};
-  const double elapsed =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  if (!visible_ || elapsed < 0.5) return;
-
-  constexpr std::size_t kWidth = 30;
-  std::string bar(static_cast<std::size_t>(done * kWidth), '#');
-  bar.resize(kWidth, '.');
-  std::string line = "\r[" + bar + "] " + std::to_string(static_cast<int>(100 * done)) + "%";
-  if (done > 0) line += ", " + duration_text(std::ceil(elapsed * (1 - done) / done)) + " left";
-  std::cerr << line + "\033[K" << std::flush;
-  drawn_ = true;
+double Progress::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-std::string duration_text(double seconds) {
-  if (seconds < 60) return short_number(std::round(seconds * 100) / 100) + " s";
-  const auto whole = static_cast<std::size_t>(seconds);
-  if (whole < 3600) {
-    return std::to_string(whole / 60) + " min " + std::to_string(whole % 60) + " s";
+void Progress::update(double done) {
+  if (pending_signal != 0) throw Interrupted{pending_signal};
+  const double elapsed = seconds();
+  if (done == 0) planning_seconds_ = elapsed;
+  if (quiet_ || elapsed < 0.5) return;
+  const std::string percent = std::to_string(static_cast<int>(100 * done)) + "%";
+  const std::string left =
+      done > 0
+          ? ", " + duration_text(std::ceil((elapsed - planning_seconds_) * (1 - done) / done)) +
+                " left"
+          : "";
+
+  if (on_terminal_) {
+    constexpr std::size_t kWidth = 30;
+    std::string bar(static_cast<std::size_t>(done * kWidth), '#');
+    bar.resize(kWidth, '.');
+    std::cerr << "\r[" + bar + "] " + percent + left + "\033[K" << std::flush;
+    drawn_ = true;
+    return;
   }
-  return std::to_string(whole / 3600) + " h " + std::to_string(whole / 60 % 60) + " min";
+  // About twenty lines for a job, and one at least every ten minutes.
+  const double silent = elapsed - logged_seconds_;
+  if (silent < (done >= logged_share_ + 0.05 ? 1 : logged_seconds_ == 0 ? 30 : 600)) return;
+  std::cerr << percent + " done after " + duration_text(std::round(elapsed)) + left + "\n"
+            << std::flush;
+  logged_seconds_ = elapsed;
+  logged_share_ = done;
 }
 
 }  // namespace bedgram::cli

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <vector>
 
 #include "bedgram/context.hpp"
 
@@ -12,8 +13,8 @@ struct Interrupted {
   int signal;
 };
 
-// While it lives, a job shows a bar on a terminal and stops cleanly on Ctrl-C or a scheduler's
-// signal.
+// While it lives, a job shows a bar on a terminal or lines in a log, and stops cleanly on Ctrl-C or
+// a scheduler's signal.
 class Progress {
  public:
   explicit Progress(bool quiet);
@@ -26,15 +27,21 @@ class Progress {
 
   void clear();
 
+  [[nodiscard]] double seconds() const;
+
+  [[nodiscard]] const std::vector<std::string>& warnings_shown() const { return warnings_shown_; }
+
  private:
   void update(double done);
 
-  bool visible_;
+  bool quiet_;
+  bool on_terminal_;
   bool drawn_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double planning_seconds_ = 0;  // before the share began to grow
+  double logged_seconds_ = 0;
+  double logged_share_ = 0;
+  std::vector<std::string> warnings_shown_;
 };
-
-// "0.42 s", "3 min 20 s", "2 h 5 min"
-std::string duration_text(double seconds);
 
 }  // namespace bedgram::cli

@@ -13,31 +13,127 @@ core_dim <- function(fileset) {
     .Call(`_bedgram_core_dim`, fileset)
 }
 
-core_grm <- function(fileset, samples, variants, settings, on_report) {
-    .Call(`_bedgram_core_grm`, fileset, samples, variants, settings, on_report)
+core_samples <- function(genotypes) {
+    .Call(`_bedgram_core_samples`, genotypes)
 }
 
-core_variant_stats <- function(fileset, samples, variants, settings) {
-    .Call(`_bedgram_core_variant_stats`, fileset, samples, variants, settings)
+core_variants <- function(genotypes) {
+    .Call(`_bedgram_core_variants`, genotypes)
 }
 
-core_sample_stats <- function(fileset, samples, variants, settings) {
-    .Call(`_bedgram_core_sample_stats`, fileset, samples, variants, settings)
+core_warnings <- function(fileset) {
+    .Call(`_bedgram_core_warnings`, fileset)
+}
+
+core_counts <- function(genotypes, by_variant, settings) {
+    .Call(`_bedgram_core_counts`, genotypes, by_variant, settings)
+}
+
+core_grm <- function(genotypes, reference, adds_diagonal, settings) {
+    .Call(`_bedgram_core_grm`, genotypes, reference, adds_diagonal, settings)
+}
+
+core_loco <- function(genotypes, settings) {
+    .Call(`_bedgram_core_loco`, genotypes, settings)
+}
+
+core_sparse_grm <- function(genotypes, settings) {
+    .Call(`_bedgram_core_sparse_grm`, genotypes, settings)
+}
+
+core_related <- function(genotypes, settings) {
+    .Call(`_bedgram_core_related`, genotypes, settings)
+}
+
+core_degree_cutoffs <- function() {
+    .Call(`_bedgram_core_degree_cutoffs`)
+}
+
+core_pca <- function(genotypes, components, tolerance, settings) {
+    .Call(`_bedgram_core_pca`, genotypes, components, tolerance, settings)
+}
+
+core_project <- function(genotypes, pca, settings) {
+    .Call(`_bedgram_core_project`, genotypes, pca, settings)
+}
+
+core_devices <- function() {
+    .Call(`_bedgram_core_devices`)
+}
+
+core_is_lazy <- function(x) {
+    .Call(`_bedgram_core_is_lazy`, x)
+}
+
+core_lazy_open <- function(paths, samples, variants) {
+    .Call(`_bedgram_core_lazy_open`, paths, samples, variants)
+}
+
+core_lazy_part <- function(x, rows, columns, scaling, attributes) {
+    .Call(`_bedgram_core_lazy_part`, x, rows, columns, scaling, attributes)
+}
+
+core_lazy_relink <- function(x, paths, attributes) {
+    .Call(`_bedgram_core_lazy_relink`, x, paths, attributes)
+}
+
+core_lazy_state <- function(x) {
+    .Call(`_bedgram_core_lazy_state`, x)
+}
+
+core_lazy_fileset <- function(x) {
+    .Call(`_bedgram_core_lazy_fileset`, x)
+}
+
+core_lazy_check <- function(x, copies) {
+    invisible(.Call(`_bedgram_core_lazy_check`, x, copies))
+}
+
+core_lazy_extract <- function(x, rows, columns, dimnames, settings) {
+    .Call(`_bedgram_core_lazy_extract`, x, rows, columns, dimnames, settings)
+}
+
+core_lazy_margins <- function(x, of_rows, skips_na, settings) {
+    .Call(`_bedgram_core_lazy_margins`, x, of_rows, skips_na, settings)
+}
+
+core_lazy_values <- function(x, settings) {
+    .Call(`_bedgram_core_lazy_values`, x, settings)
+}
+
+core_standard_scaling <- function(x, settings) {
+    .Call(`_bedgram_core_standard_scaling`, x, settings)
+}
+
+core_multiply <- function(x, x_shape, y, y_shape, dimnames, settings) {
+    .Call(`_bedgram_core_multiply`, x, x_shape, y, y_shape, dimnames, settings)
+}
+
+core_ld <- function(x, correlation, pairwise, dimnames, settings) {
+    .Call(`_bedgram_core_ld`, x, correlation, pairwise, dimnames, settings)
 }
 
 core_ids <- function(path) {
     .Call(`_bedgram_core_ids`, path)
 }
 
-core_read_grm <- function(prefix, counts) {
-    .Call(`_bedgram_core_read_grm`, prefix, counts)
+core_grm_files <- function(path, format, is_sparse) {
+    .Call(`_bedgram_core_grm_files`, path, format, is_sparse)
 }
 
-core_write_grm <- function(matrix, prefix, fids, iids, counts) {
-    invisible(.Call(`_bedgram_core_write_grm`, matrix, prefix, fids, iids, counts))
+core_read_grm <- function(path, format, counts) {
+    .Call(`_bedgram_core_read_grm`, path, format, counts)
 }
 
-core_devices <- function() {
-    .Call(`_bedgram_core_devices`)
+core_write_grm <- function(grm, path, format, is_sparse, fids, iids, counts, cutoff) {
+    invisible(.Call(`_bedgram_core_write_grm`, grm, path, format, is_sparse, fids, iids, counts, cutoff))
+}
+
+core_blend <- function(grm, blend, inverts) {
+    .Call(`_bedgram_core_blend`, grm, blend, inverts)
+}
+
+core_histogram <- function(grm, bins) {
+    .Call(`_bedgram_core_histogram`, grm, bins)
 }
 

@@ -11,13 +11,18 @@ check_no_dots <- function(...) {
   }
   unknown <- setdiff(...names(), c("", NA))
   if (length(unknown) > 0) fail("There is no argument `", unknown[[1]], "`.")
-  fail("Give every argument after `x` by name.")
+  fail("Give the further arguments by name.")
 }
 
 as_string <- function(value, name) {
   if (!is.character(value) || length(value) != 1 || is.na(value)) {
     fail("`", name, "` must be one string.")
   }
+  value
+}
+
+as_flag <- function(value, name) {
+  if (!isTRUE(value) && !isFALSE(value)) fail("`", name, "` must be TRUE or FALSE.")
   value
 }
 
@@ -74,6 +79,11 @@ as_ids <- function(value) {
   ids
 }
 
+# as.character() writes the number 100000 as "1e+05".
+as_text <- function(column) {
+  as_ids(if (is.double(column)) ifelse(is.na(column), NA, sprintf("%.15g", column)) else column)
+}
+
 # Any kind of index, as NULL, names or positive positions.
 as_selection <- function(index, name, count) {
   if (is.null(index)) {
@@ -105,12 +115,14 @@ as_positions <- function(index, name, count) {
   if (any(index < 0)) seq_len(count)[index] else as.integer(index)
 }
 
-# Calls `job(fileset, samples, variants)` while the files are open.
-with_selection <- function(x, samples, variants, job) {
-  fileset <- core_open(as_paths(x, "x"))
-  on.exit(core_close(fileset))
-  size <- core_dim(fileset)
-  samples <- as_selection(samples, "samples", size[[1]])
-  variants <- as_selection(variants, "variants", size[[2]])
-  job(fileset, samples, variants)
+check_square <- function(grm) {
+  if (!is.matrix(grm) || !is.numeric(grm) || nrow(grm) != ncol(grm) || nrow(grm) == 0) {
+    fail("`grm` must be a square numeric matrix.")
+  }
+}
+
+# as.double() would copy a matrix, and drop its attributes.
+as_doubles <- function(values) {
+  if (!is.double(values) && !is.null(values)) storage.mode(values) <- "double"
+  values
 }

@@ -3,7 +3,7 @@
 #' Counts the calls in a PLINK fileset. Nothing is left out, and every chromosome is read as
 #' diploid.
 #'
-#' @inheritParams bed_tcrossprod
+#' @inheritParams bed_crossprod
 #' @param by `"variant"` or `"sample"`.
 #' @return A data frame with one row for each selected variant or sample:
 #'
@@ -28,13 +28,17 @@
 bed_stats <- function(x, ..., by = "variant", samples = NULL, variants = NULL, threads = NULL) {
   check_no_dots(...)
   by_variant <- as_choice(by, "by", c("variant", "sample")) == "variant"
-  settings <- list(threads = optional(as_count, threads, "threads"))
-  count <- if (by_variant) core_variant_stats else core_sample_stats
-  columns <- do.call(c, with_selection(x, samples, variants, function(...) count(..., settings)))
+  genotypes <- local_genotypes(x, samples, variants)
+  if (is.null(threads)) threads <- usual_settings()$threads
+  counts <- core_counts(
+    genotypes, by_variant, list(threads = optional(as_count, threads, "threads"))
+  )
   if (by_variant) {
+    columns <- c(core_variants(genotypes), counts)
     columns$position <- suppressWarnings(as.numeric(columns$position))
   } else {
-    columns[c("freq", "maf")] <- NULL
+    columns <- c(core_samples(genotypes), counts[setdiff(names(counts), c("freq", "maf"))])
+    if (!is.null(genotypes$names)) columns$name <- genotypes$names
   }
   list2DF(columns)
 }

@@ -10,65 +10,131 @@
 #'
 #' * `"standardized"`: the mean over variants of \eqn{c_i c_j / 2p(1-p)};
 #' * `"vanraden"`: \eqn{\sum c_i c_j / \sum 2p(1-p)};
-#' * `"centered"`: the mean over variants of \eqn{c_i c_j}.
+#' * `"centered"`: the mean over variants of \eqn{c_i c_j};
+#' * `"dominance"`: GCTA's dominance relationship;
+#' * `"king"`: plink2's KING-robust kinship;
+#' * `"ibs"`: plink 1.9's share of alleles that are identical by state.
 #'
-#' Monomorphic and uncalled variants are left out, and so are the chromosomes X, Y and MT. The codes
-#' 23, 24 and 26 are taken for those unless the file is plainly not human. A pair of samples with no
-#' called variant in common gets 0, with a warning.
+#' Uncalled variants are left out, and so are the chromosomes X, Y and MT. The codes 23, 24 and 26
+#' are taken for those unless the file is plainly not human. Monomorphic variants are left out of
+#' all methods but the last two. A pair of samples with no called variant in common gets 0, with a
+#' warning.
 #'
-#' @param x The path of a `.bed` file, with or without `.bed`; or several paths with the same
-#'   samples.
-#' @param ... Must be empty: the other arguments are given by name.
-#' @param method `"standardized"`, `"vanraden"` or `"centered"`.
+#' @param x The path of a `.bed` file, with or without `.bed`; several paths with the same samples;
+#'   or a [bed_matrix()]. A standardized one from [bed_scale()] brings its frequencies.
+#' @param y A reference cohort, like `x`. The result then has the samples of `x` in its rows and
+#'   those of `y` in its columns. The variants and frequencies are the reference's, and `variants`,
+#'   `freq` and `weights` refer to it. Variants are matched by ID and their alleles are aligned; one
+#'   with no match in `x` counts as missing there.
+#' @param method One of the above. With `like = "gemma"` the default is `"centered"`.
 #' @param missing `"pairwise"` divides by the variants called in both samples, as plink and GCTA do.
 #'   `"mean"` divides by all variants, which keeps the matrix positive semi-definite. The default is
-#'   `"pairwise"` for `"standardized"` and with `like`, and otherwise `"mean"`.
-#' @param like `"plink2"` or `"gcta"`, to follow all of that program's conventions.
+#'   `"mean"` for `"vanraden"` and `"centered"`, unless `like` says otherwise, and `"pairwise"` for
+#'   the rest.
+#' @param like `"plink2"`, `"gcta"` or `"gemma"`, to follow all of that program's conventions.
 #' @param samples,variants Positions (negative ones leave out), a logical vector, or names. The
 #'   result follows their order. `NULL` takes all.
-#' @param maf The lowest minor allele frequency to use.
+#' @param freq Frequencies of allele 1, in place of the samples' own: one number, one for each
+#'   variant, or numbers named by ID. Or a data frame with the columns `id`, `allele1` and `freq`,
+#'   such as [bed_stats()] gives, or the path of an `.afreq` or `.frq` file; their alleles are
+#'   aligned.
+#' @param maf The lowest minor allele frequency to use. With `like = "gemma"` the default is 0.01.
 #' @param autosomes The number of autosomes. Numeric chromosome codes above it are left out.
 #' @param precision `"double"` has an error of at most 1e-10 and `"single"`, which is faster, of at
 #'   most 1e-6; both times `max(1, sqrt(G[i, i] * G[j, j]))`.
 #' @param device `"auto"` takes the GPUs if there are any and the job is large, and otherwise
 #'   the CPU. `"cpu"` and `"cuda"` insist. See [bed_devices()].
-#' @param threads By default, every core that the process may use. The result does not depend on it.
+#' @param threads By default `options(bedgram.threads)`, or else every core that the process may
+#'   use. The result does not depend on it.
 #' @param memory A cap on the result and the working memory together, in bytes or as text such as
 #'   `"8G"`. By default, what is free.
-#' @return An ordinary symmetric matrix. Its rows and columns are named by IID, or by `FID_IID` if
-#'   an IID repeats in the `.fam`.
-#' @seealso [write_grm()], [bed_stats()]
+#' @param weights How often each variant counts, above and below the line: one number for each
+#'   variant, numbers named by ID, a data frame with the columns `id` and `weight`, or the path of a
+#'   file of them. A variant with no weight is left out.
+#' @param diagonal Whether to add the attribute `"diagonal"`: each row's relationship with itself.
+#' @return An ordinary matrix, symmetric if there is no `y`. Its rows and columns are named by IID,
+#'   or by `FID_IID` if an IID repeats in the `.fam`; or by a lazy matrix's row names.
+#' @seealso [bed_sparse_grm()], [bed_loco()], [write_grm()], [plot_grm()]
 #' @examples
 #' path <- system.file("extdata", "cohort.bed", package = "bedgram")
 #' grm <- bed_tcrossprod(path)
 #' round(grm[1:4, 1:4], 2) # two parents and their children
 #'
-#' # For genomic prediction, on common variants
-#' vanraden <- bed_tcrossprod(path, method = "vanraden", maf = 0.05, samples = 1:40)
+#' # For genomic prediction, on common variants; then new samples against those
+#' reference <- bed_view(path, samples = 1:40)
+#' vanraden <- bed_tcrossprod(reference, method = "vanraden", maf = 0.05)
+#' new <- bed_tcrossprod(path, reference, method = "vanraden", maf = 0.05, samples = 41:60)
 #' @export
-bed_tcrossprod <- function(x, ..., method = "standardized", missing = NULL, like = NULL,
-                           samples = NULL, variants = NULL, maf = 0, autosomes = NULL,
-                           precision = "double", device = "auto", threads = NULL, memory = NULL) {
-  check_no_dots(...)
-  bar <- cli::cli_progress_bar("Computing the GRM", total = 1000, auto_terminate = FALSE)
-  settings <- list(
-    method = as_string(method, "method"),
-    missing = optional(as_string, missing, "missing"),
-    like = optional(as_string, like, "like"),
-    maf = as_number(maf, "maf"),
-    autosomes = optional(as_count, autosomes, "autosomes"),
-    precision = as_string(precision, "precision"),
-    device = as_string(device, "device"),
-    threads = optional(as_count, threads, "threads"),
-    memory = optional(as_memory, memory, "memory"),
-    on_progress = function(done) cli::cli_progress_update(set = floor(1000 * done), id = bar)
+bed_tcrossprod <- function(x, y = NULL, method = "standardized", missing = NULL, like = NULL,
+                           samples = NULL, variants = NULL, freq = NULL, maf = 0, autosomes = NULL,
+                           precision = "double", device = "auto", threads = NULL, memory = NULL,
+                           weights = NULL, diagonal = FALSE) {
+  genotypes <- local_genotypes(x, samples, if (is.null(y)) variants)
+  reference <- if (!is.null(y)) local_genotypes(y, NULL, variants, "y")
+  model <- model_settings(
+    if (is.null(y)) genotypes else reference, if (!base::missing(method)) method, missing, like,
+    freq, weights, if (!base::missing(maf)) maf, autosomes, precision
   )
-  report <- function(summary, warnings) {
-    cli::cli_progress_done(id = bar)
-    message(paste(summary, collapse = "\n"))
-    for (text in warnings) warning(text, call. = FALSE)
-  }
-  with_selection(x, samples, variants, function(fileset, samples, variants) {
-    core_grm(fileset, samples, variants, settings, report)
-  })
+  job <- job_settings("Computing the GRM", device, threads, memory)
+  core_grm(genotypes, reference, as_flag(diagonal, "diagonal"), c(model, job))
+}
+
+#' Leave-one-chromosome-out matrices
+#'
+#' Computes, for about the price of two GRMs, one that leaves out each chromosome.
+#'
+#' @inheritParams bed_tcrossprod
+#' @param ... Must be empty: the other arguments are given by name.
+#' @param method,missing,like,freq,weights,maf,autosomes,precision As in [bed_tcrossprod()], with
+#'   the same defaults.
+#' @return A list of matrices, named by the chromosome that is left out.
+#' @examples
+#' loco <- bed_loco(system.file("extdata", "cohort.bed", package = "bedgram"))
+#' names(loco)
+#' @export
+bed_loco <- function(x, ..., method = NULL, missing = NULL, like = NULL, samples = NULL,
+                     variants = NULL, freq = NULL, weights = NULL, maf = NULL, autosomes = NULL,
+                     precision = "double", device = "auto", threads = NULL, memory = NULL) {
+  check_no_dots(...)
+  genotypes <- local_genotypes(x, samples, variants)
+  model <- model_settings(
+    genotypes, method, missing, like, freq, weights, maf, autosomes, precision
+  )
+  job <- job_settings("Computing the LOCO matrices", device, threads, memory)
+  core_loco(genotypes, c(model, job))
+}
+
+#' Sparse genomic relationship matrix
+#'
+#' Has the diagonal, and exactly those entries of [bed_tcrossprod()] that reach the cutoff. The
+#' dense matrix is never held. A warning comes early if the result will not be sparse.
+#'
+#' @inheritParams bed_loco
+#' @param cutoff The smallest entry to keep.
+#' @return A symmetric sparse matrix of the Matrix package.
+#' @seealso [write_grm()], for fastGWA and SAIGE.
+#' @examples
+#' grm <- bed_sparse_grm(system.file("extdata", "cohort.bed", package = "bedgram"), cutoff = 0.25)
+#' round(grm[1:8, 1:8], 1)
+#' @export
+bed_sparse_grm <- function(x, cutoff = 0.05, ..., method = NULL, missing = NULL, like = NULL,
+                           samples = NULL, variants = NULL, freq = NULL, weights = NULL, maf = NULL,
+                           autosomes = NULL, precision = "double", device = "auto", threads = NULL,
+                           memory = NULL) {
+  check_no_dots(...)
+  genotypes <- local_genotypes(x, samples, variants)
+  model <- model_settings(
+    genotypes, method, missing, like, freq, weights, maf, autosomes, precision
+  )
+  job <- job_settings("Computing the sparse GRM", device, threads, memory)
+  as_sparse_matrix(core_sparse_grm(genotypes, c(model, job, cutoff = as_number(cutoff, "cutoff"))))
+}
+
+# Matrix keeps the upper triangle, whose columns are our rows.
+as_sparse_matrix <- function(entries) {
+  places <- entries[if (entries$symmetric) c("column", "row") else c("row", "column")]
+  Matrix::sparseMatrix(places[[1]], places[[2]],
+    x = entries$value, dims = entries$dim, dimnames = entries$dimnames,
+    symmetric = entries$symmetric
+  )
 }

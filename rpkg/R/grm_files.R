@@ -1,12 +1,28 @@
-#' Read and write GCTA's binary GRM
+#' Read and write a GRM
 #'
-#' The files are `PREFIX.grm.bin` (the lower triangle, as 32-bit floats), `PREFIX.grm.N.bin` (the
-#' number of variants behind each entry) and `PREFIX.grm.id`. GCTA, plink and `bedgram grm` write
-#' them. `write_grm()` replaces earlier files only once all new ones are whole.
+#' In the formats of `bedgram grm --format`. `write_grm()` replaces earlier files only once all new
+#' ones are whole.
+#'
+#' | `format` | Files after the prefix | For |
+#' |---|---|---|
+#' | `"grm-bin"` | `.grm.bin`, `.grm.N.bin`, `.grm.id` | GCTA, plink |
+#' | `"grm-gz"` | `.grm.gz`, `.grm.id` | GCTA, plink 1.9 |
+#' | `"grm-sp"` | `.grm.sp`, `.grm.id` | fastGWA |
+#' | `"mtx"` | `.mtx`, `.mtx.sampleIDs.txt` | SAIGE |
+#' | `"rel"`, `"rel-bin"` | `.rel` or `.rel.bin`, `.rel.id` | plink |
+#' | `"gemma"` | `.cXX.txt`, `.cXX.id` | GEMMA |
+#' | `"triplets"` | `.grm`, `.grm.id` | ASReml, BLUPF90 |
+#' | `"inverse"` | `.giv`, `.giv.id` | The same; `write_grm()` inverts the matrix |
 #'
 #' @param prefix The files' common prefix, or the name of one of them.
+#' @param format By default, that of the file name. For a prefix, `read_grm()` takes the files that
+#'   exist, and `write_grm()` takes `"grm-bin"`, or `"grm-sp"` for a sparse matrix or with a
+#'   `cutoff`.
+#' @param cutoff For the two sparse formats, the smallest entry off the diagonal to write. The
+#'   default is 0.05 for a dense matrix, and all entries of a sparse one.
+#' @param blend The share of the identity matrix, as in [grm_inverse()].
 #' @param what `"grm"` for the relationships, or `"counts"` for the numbers of variants.
-#' @param grm A symmetric numeric matrix.
+#' @param grm A symmetric numeric matrix, dense or sparse.
 #' @param ids Where each sample's FID and IID come from: the path of a fileset or of a `.grm.id`
 #'   file, or a data frame with FID and IID columns. The row names of `grm` are looked up in it; a
 #'   matrix without names takes the rows of a data frame in order. By default the IDs come from an
@@ -14,7 +30,9 @@
 #'   GCTA matches phenotypes on both, so give `ids` if they differ.
 #' @param counts The number of variants: one number, or a matrix like `grm`. With `NULL` or `FALSE`
 #'   there is no `.grm.N.bin`. If one exists already, `NULL` is an error and `FALSE` deletes it.
-#' @return `read_grm()` returns an ordinary symmetric matrix, named as by [bed_tcrossprod()].
+#'   `"grm-gz"` needs them, and the other formats hold none.
+#' @return `read_grm()` returns a matrix, named as by [bed_tcrossprod()]: a sparse one of the Matrix
+#'   package for a sparse format, and otherwise an ordinary one.
 #'   `write_grm()` returns `prefix`, invisibly.
 #' @examples
 #' path <- system.file("extdata", "cohort.bed", package = "bedgram")
@@ -25,31 +43,74 @@
 #' max(abs(read_grm(prefix) - grm))
 #' unlink(paste0(prefix, c(".grm.bin", ".grm.id")))
 #' @export
-read_grm <- function(prefix, what = "grm") {
+read_grm <- function(prefix, what = "grm", format = NULL) {
   counts <- as_choice(what, "what", c("grm", "counts")) == "counts"
-  core_read_grm(as_path(prefix, "prefix"), counts)
+  found <- core_read_grm(as_path(prefix, "prefix"), optional(as_string, format, "format"), counts)
+  if (is.list(found)) as_sparse_matrix(found) else found
 }
 
 #' @rdname read_grm
 #' @export
-write_grm <- function(grm, prefix, ids = NULL, counts = NULL) {
-  if (!is.matrix(grm) || !is.numeric(grm) || nrow(grm) != ncol(grm)) {
-    fail("`grm` must be a square numeric matrix.")
-  }
+write_grm <- function(grm, prefix, ids = NULL, counts = NULL, format = NULL, cutoff = NULL,
+                      blend = 0) {
+  path <- as_path(prefix, "prefix")
+  format <- optional(as_string, format, "format")
+  cutoff <- optional(as_number, cutoff, "cutoff")
+  is_sparse <- inherits(grm, "sparseMatrix")
+  files <- core_grm_files(path, format, is_sparse || !is.null(cutoff))
+  values <- values_to_write(grm, files, as_number(blend, "blend"))
   if (!is.null(colnames(grm)) && !identical(rownames(grm), colnames(grm))) {
     fail("The row and column names of `grm` differ.")
   }
-  base <- sub("[.]grm[.](bin|N[.]bin|id)$", "", as_path(prefix, "prefix"), useBytes = TRUE)
-  ids <- if (is.null(ids)) default_ids(grm, paste0(base, ".grm.id")) else given_ids(grm, ids)
+  ids <- if (is.null(ids)) default_ids(grm, files$ids) else given_ids(grm, ids)
   if (anyNA(ids$fid) || anyNA(ids$iid)) fail("A sample ID must not be NA.")
-  counts <- counts_to_write(counts, grm, paste0(base, ".grm.N.bin"))
-  core_write_grm(as_doubles(grm), base, as_ids(ids$fid), as_ids(ids$iid), as_doubles(counts))
+  core_write_grm(
+    values, path, format, is_sparse || !is.null(cutoff), as_ids(ids$fid), as_ids(ids$iid),
+    as_doubles(counts_to_write(counts, grm, files$counts)), cutoff
+  )
   invisible(prefix)
 }
 
-# as.double() alone would copy a matrix to drop its attributes.
-as_doubles <- function(values) {
-  if (is.double(values)) values else as.double(values)
+#' Inverse of a GRM
+#'
+#' A GRM that takes its frequencies from its own samples is singular. Breeders' software therefore
+#' inverts `(1 - blend) * grm + blend * I`. A matrix that is not safely positive definite is an
+#' error.
+#'
+#' @param grm A symmetric numeric matrix.
+#' @param blend The share of the identity matrix, from 0 to 0.5; often 0.01 to 0.05.
+#' @return A matrix with the names of `grm`.
+#' @seealso [write_grm()], whose format `"inverse"` is for ASReml and BLUPF90.
+#' @examples
+#' path <- system.file("extdata", "cohort.bed", package = "bedgram")
+#' inverse <- grm_inverse(bed_tcrossprod(path, method = "vanraden"), blend = 0.05)
+#' @export
+grm_inverse <- function(grm, blend = 0) {
+  check_square(grm)
+  core_blend(as_doubles(grm), as_number(blend, "blend"), TRUE)
+}
+
+values_to_write <- function(grm, files, blend) {
+  if (inherits(grm, "sparseMatrix") && files$is_sparse && blend == 0) {
+    return(entries_of(grm))
+  }
+  if (inherits(grm, "Matrix")) grm <- as.matrix(grm)
+  check_square(grm)
+  if (blend == 0 && !files$is_inverse) {
+    return(as_doubles(grm))
+  }
+  core_blend(as_doubles(grm), blend, files$is_inverse)
+}
+
+# The formats need the whole diagonal, zeros too.
+entries_of <- function(grm) {
+  if (!Matrix::isSymmetric(grm, checkDN = FALSE)) fail("The matrix is not symmetric.")
+  above <- Matrix::mat2triplet(Matrix::triu(grm, 1), uniqT = TRUE)
+  rows <- c(above$j, seq_len(nrow(grm)))
+  columns <- c(above$i, seq_len(nrow(grm)))
+  order <- order(rows, columns)
+  values <- as.double(c(above$x, Matrix::diag(grm)))
+  list(row = rows[order], column = columns[order], value = values[order])
 }
 
 counts_to_write <- function(counts, grm, path) {
@@ -110,9 +171,5 @@ ids_from_table <- function(ids) {
   if (ncol(ids) < 2) fail("`ids` needs FID and IID columns.")
   columns <- match(c("fid", "iid"), tolower(names(ids)))
   if (anyNA(columns)) columns <- 1:2
-  # as.character() writes the number 100000 as "1e+05".
-  as_text <- function(column) {
-    as_ids(if (is.double(column)) ifelse(is.na(column), NA, sprintf("%.15g", column)) else column)
-  }
   list(fid = as_text(ids[[columns[[1]]]]), iid = as_text(ids[[columns[[2]]]]))
 }

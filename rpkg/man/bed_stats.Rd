@@ -14,8 +14,7 @@ bed_stats(
 )
 }
 \arguments{
-\item{x}{The path of a \code{.bed} file, with or without \code{.bed}; or several paths with the same
-samples.}
+\item{x}{The path of a \code{.bed} file, several paths with the same samples, or a \code{\link[=bed_matrix]{bed_matrix()}}.}
 
 \item{...}{Must be empty: the other arguments are given by name.}
 
@@ -24,7 +23,8 @@ samples.}
 \item{samples, variants}{Positions (negative ones leave out), a logical vector, or names. The
 result follows their order. \code{NULL} takes all.}
 
-\item{threads}{By default, every core that the process may use. The result does not depend on it.}
+\item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
+use. The result does not depend on it.}
 }
 \value{
 A data frame with one row for each selected variant or sample:

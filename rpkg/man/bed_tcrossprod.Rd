@@ -6,38 +6,50 @@
 \usage{
 bed_tcrossprod(
   x,
-  ...,
+  y = NULL,
   method = "standardized",
   missing = NULL,
   like = NULL,
   samples = NULL,
   variants = NULL,
+  freq = NULL,
   maf = 0,
   autosomes = NULL,
   precision = "double",
   device = "auto",
   threads = NULL,
-  memory = NULL
+  memory = NULL,
+  weights = NULL,
+  diagonal = FALSE
 )
 }
 \arguments{
-\item{x}{The path of a \code{.bed} file, with or without \code{.bed}; or several paths with the same
-samples.}
+\item{x}{The path of a \code{.bed} file, with or without \code{.bed}; several paths with the same samples;
+or a \code{\link[=bed_matrix]{bed_matrix()}}. A standardized one from \code{\link[=bed_scale]{bed_scale()}} brings its frequencies.}
 
-\item{...}{Must be empty: the other arguments are given by name.}
+\item{y}{A reference cohort, like \code{x}. The result then has the samples of \code{x} in its rows and
+those of \code{y} in its columns. The variants and frequencies are the reference's, and \code{variants},
+\code{freq} and \code{weights} refer to it. Variants are matched by ID and their alleles are aligned; one
+with no match in \code{x} counts as missing there.}
 
-\item{method}{\code{"standardized"}, \code{"vanraden"} or \code{"centered"}.}
+\item{method}{One of the above. With \code{like = "gemma"} the default is \code{"centered"}.}
 
 \item{missing}{\code{"pairwise"} divides by the variants called in both samples, as plink and GCTA do.
 \code{"mean"} divides by all variants, which keeps the matrix positive semi-definite. The default is
-\code{"pairwise"} for \code{"standardized"} and with \code{like}, and otherwise \code{"mean"}.}
+\code{"mean"} for \code{"vanraden"} and \code{"centered"}, unless \code{like} says otherwise, and \code{"pairwise"} for
+the rest.}
 
-\item{like}{\code{"plink2"} or \code{"gcta"}, to follow all of that program's conventions.}
+\item{like}{\code{"plink2"}, \code{"gcta"} or \code{"gemma"}, to follow all of that program's conventions.}
 
 \item{samples, variants}{Positions (negative ones leave out), a logical vector, or names. The
 result follows their order. \code{NULL} takes all.}
 
-\item{maf}{The lowest minor allele frequency to use.}
+\item{freq}{Frequencies of allele 1, in place of the samples' own: one number, one for each
+variant, or numbers named by ID. Or a data frame with the columns \code{id}, \code{allele1} and \code{freq},
+such as \code{\link[=bed_stats]{bed_stats()}} gives, or the path of an \code{.afreq} or \code{.frq} file; their alleles are
+aligned.}
+
+\item{maf}{The lowest minor allele frequency to use. With \code{like = "gemma"} the default is 0.01.}
 
 \item{autosomes}{The number of autosomes. Numeric chromosome codes above it are left out.}
 
@@ -47,14 +59,21 @@ most 1e-6; both times \code{max(1, sqrt(G[i, i] * G[j, j]))}.}
 \item{device}{\code{"auto"} takes the GPUs if there are any and the job is large, and otherwise
 the CPU. \code{"cpu"} and \code{"cuda"} insist. See \code{\link[=bed_devices]{bed_devices()}}.}
 
-\item{threads}{By default, every core that the process may use. The result does not depend on it.}
+\item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
+use. The result does not depend on it.}
 
 \item{memory}{A cap on the result and the working memory together, in bytes or as text such as
 \code{"8G"}. By default, what is free.}
+
+\item{weights}{How often each variant counts, above and below the line: one number for each
+variant, numbers named by ID, a data frame with the columns \code{id} and \code{weight}, or the path of a
+file of them. A variant with no weight is left out.}
+
+\item{diagonal}{Whether to add the attribute \code{"diagonal"}: each row's relationship with itself.}
 }
 \value{
-An ordinary symmetric matrix. Its rows and columns are named by IID, or by \code{FID_IID} if
-an IID repeats in the \code{.fam}.
+An ordinary matrix, symmetric if there is no \code{y}. Its rows and columns are named by IID,
+or by \code{FID_IID} if an IID repeats in the \code{.fam}; or by a lazy matrix's row names.
 }
 \description{
 Computes the matrix straight from the 2-bit genotypes. A message says what was used, what was
@@ -68,21 +87,27 @@ With \eqn{x} the allele count, \eqn{p} its frequency in the selected samples, an
 \itemize{
 \item \code{"standardized"}: the mean over variants of \eqn{c_i c_j / 2p(1-p)};
 \item \code{"vanraden"}: \eqn{\sum c_i c_j / \sum 2p(1-p)};
-\item \code{"centered"}: the mean over variants of \eqn{c_i c_j}.
+\item \code{"centered"}: the mean over variants of \eqn{c_i c_j};
+\item \code{"dominance"}: GCTA's dominance relationship;
+\item \code{"king"}: plink2's KING-robust kinship;
+\item \code{"ibs"}: plink 1.9's share of alleles that are identical by state.
 }
 
-Monomorphic and uncalled variants are left out, and so are the chromosomes X, Y and MT. The codes
-23, 24 and 26 are taken for those unless the file is plainly not human. A pair of samples with no
-called variant in common gets 0, with a warning.
+Uncalled variants are left out, and so are the chromosomes X, Y and MT. The codes 23, 24 and 26
+are taken for those unless the file is plainly not human. Monomorphic variants are left out of
+all methods but the last two. A pair of samples with no called variant in common gets 0, with a
+warning.
 }
 \examples{
 path <- system.file("extdata", "cohort.bed", package = "bedgram")
 grm <- bed_tcrossprod(path)
 round(grm[1:4, 1:4], 2) # two parents and their children
 
-# For genomic prediction, on common variants
-vanraden <- bed_tcrossprod(path, method = "vanraden", maf = 0.05, samples = 1:40)
+# For genomic prediction, on common variants; then new samples against those
+reference <- bed_view(path, samples = 1:40)
+vanraden <- bed_tcrossprod(reference, method = "vanraden", maf = 0.05)
+new <- bed_tcrossprod(path, reference, method = "vanraden", maf = 0.05, samples = 41:60)
 }
 \seealso{
-\code{\link[=write_grm]{write_grm()}}, \code{\link[=bed_stats]{bed_stats()}}
+\code{\link[=bed_sparse_grm]{bed_sparse_grm()}}, \code{\link[=bed_loco]{bed_loco()}}, \code{\link[=write_grm]{write_grm()}}, \code{\link[=plot_grm]{plot_grm()}}
 }

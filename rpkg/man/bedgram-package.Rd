@@ -6,11 +6,14 @@
 \alias{bedgram-package}
 \title{bedgram: Genomic Relationship Matrices Straight from 'PLINK' Files}
 \description{
-Computes genomic relationship matrices from 'PLINK' .bed files with exact 8-bit integer products, to a proved error bound. Follows the conventions of 'plink2' or 'GCTA' on request, and reads and writes the binary format of 'GCTA'.
+Computes genomic relationship matrices, kinship and principal components straight from the 2-bit genotypes of 'PLINK' .bed files, with exact integer sums and a proved error bound. Follows the conventions of 'plink2', 'GCTA' or 'GEMMA' on request, and reads and writes their formats. A lazy matrix gives the genotypes, and fast products with them, without loading the file.
 }
 \details{
-\code{\link[=bed_tcrossprod]{bed_tcrossprod()}} computes a genomic relationship matrix, \code{\link[=bed_stats]{bed_stats()}} counts genotypes, and
-\code{\link[=read_grm]{read_grm()}} and \code{\link[=write_grm]{write_grm()}} exchange matrices with GCTA and plink.
+\itemize{
+\item Relationships: \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}, \code{\link[=bed_sparse_grm]{bed_sparse_grm()}}, \code{\link[=bed_loco]{bed_loco()}} and \code{\link[=bed_related]{bed_related()}}.
+\item The genotypes themselves: \code{\link[=bed_matrix]{bed_matrix()}}, \code{\link[=bed_stats]{bed_stats()}}, \code{\link[=bed_crossprod]{bed_crossprod()}} and \code{\link[=bed_pca]{bed_pca()}}.
+\item Finished matrices: \code{\link[=read_grm]{read_grm()}}, \code{\link[=write_grm]{write_grm()}}, \code{\link[=grm_inverse]{grm_inverse()}} and \code{\link[=plot_grm]{plot_grm()}}.
+}
 
 Errors have the class \code{bedgram_error}. The examples use a small simulated cohort.
 }

@@ -3,18 +3,30 @@
 \name{read_grm}
 \alias{read_grm}
 \alias{write_grm}
-\title{Read and write GCTA's binary GRM}
+\title{Read and write a GRM}
 \usage{
-read_grm(prefix, what = "grm")
+read_grm(prefix, what = "grm", format = NULL)
 
-write_grm(grm, prefix, ids = NULL, counts = NULL)
+write_grm(
+  grm,
+  prefix,
+  ids = NULL,
+  counts = NULL,
+  format = NULL,
+  cutoff = NULL,
+  blend = 0
+)
 }
 \arguments{
 \item{prefix}{The files' common prefix, or the name of one of them.}
 
 \item{what}{\code{"grm"} for the relationships, or \code{"counts"} for the numbers of variants.}
 
-\item{grm}{A symmetric numeric matrix.}
+\item{format}{By default, that of the file name. For a prefix, \code{read_grm()} takes the files that
+exist, and \code{write_grm()} takes \code{"grm-bin"}, or \code{"grm-sp"} for a sparse matrix or with a
+\code{cutoff}.}
+
+\item{grm}{A symmetric numeric matrix, dense or sparse.}
 
 \item{ids}{Where each sample's FID and IID come from: the path of a fileset or of a \code{.grm.id}
 file, or a data frame with FID and IID columns. The row names of \code{grm} are looked up in it; a
@@ -23,16 +35,35 @@ existing \code{PREFIX.grm.id} if it has all the samples, and otherwise the row n
 GCTA matches phenotypes on both, so give \code{ids} if they differ.}
 
 \item{counts}{The number of variants: one number, or a matrix like \code{grm}. With \code{NULL} or \code{FALSE}
-there is no \code{.grm.N.bin}. If one exists already, \code{NULL} is an error and \code{FALSE} deletes it.}
+there is no \code{.grm.N.bin}. If one exists already, \code{NULL} is an error and \code{FALSE} deletes it.
+\code{"grm-gz"} needs them, and the other formats hold none.}
+
+\item{cutoff}{For the two sparse formats, the smallest entry off the diagonal to write. The
+default is 0.05 for a dense matrix, and all entries of a sparse one.}
+
+\item{blend}{The share of the identity matrix, as in \code{\link[=grm_inverse]{grm_inverse()}}.}
 }
 \value{
-\code{read_grm()} returns an ordinary symmetric matrix, named as by \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}.
+\code{read_grm()} returns a matrix, named as by \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}: a sparse one of the Matrix
+package for a sparse format, and otherwise an ordinary one.
 \code{write_grm()} returns \code{prefix}, invisibly.
 }
 \description{
-The files are \code{PREFIX.grm.bin} (the lower triangle, as 32-bit floats), \code{PREFIX.grm.N.bin} (the
-number of variants behind each entry) and \code{PREFIX.grm.id}. GCTA, plink and \verb{bedgram grm} write
-them. \code{write_grm()} replaces earlier files only once all new ones are whole.
+In the formats of \verb{bedgram grm --format}. \code{write_grm()} replaces earlier files only once all new
+ones are whole.
+}
+\details{
+\tabular{lll}{
+   \code{format} \tab Files after the prefix \tab For \cr
+   \code{"grm-bin"} \tab \code{.grm.bin}, \code{.grm.N.bin}, \code{.grm.id} \tab GCTA, plink \cr
+   \code{"grm-gz"} \tab \code{.grm.gz}, \code{.grm.id} \tab GCTA, plink 1.9 \cr
+   \code{"grm-sp"} \tab \code{.grm.sp}, \code{.grm.id} \tab fastGWA \cr
+   \code{"mtx"} \tab \code{.mtx}, \code{.mtx.sampleIDs.txt} \tab SAIGE \cr
+   \code{"rel"}, \code{"rel-bin"} \tab \code{.rel} or \code{.rel.bin}, \code{.rel.id} \tab plink \cr
+   \code{"gemma"} \tab \code{.cXX.txt}, \code{.cXX.id} \tab GEMMA \cr
+   \code{"triplets"} \tab \code{.grm}, \code{.grm.id} \tab ASReml, BLUPF90 \cr
+   \code{"inverse"} \tab \code{.giv}, \code{.giv.id} \tab The same; \code{write_grm()} inverts the matrix \cr
+}
 }
 \examples{
 path <- system.file("extdata", "cohort.bed", package = "bedgram")

@@ -9,7 +9,7 @@ namespace {
 class Accuracy : public WithFiles {
  protected:
   void check(const Genotypes& genotypes) {
-    for (const Method method : {Method::standardized, Method::vanraden}) {
+    for (const char* method : {"standardized", "vanraden"}) {
       for (const MissingRule missing : {MissingRule::pairwise, MissingRule::mean}) {
         EXPECT_NO_THROW(require_oracle_agrees(genotypes, method, missing));
       }
@@ -68,9 +68,8 @@ TEST_F(Accuracy, ManySeededShapes) {
     Genotypes genotypes = random_genotypes(2 + random() % 140, 1 + random() % 1200,
                                            round % 2 == 0 ? 0.002 : 0.1, rate, random);
     genotypes[0][0] = 1;
-    EXPECT_NO_THROW(
-        require_oracle_agrees(genotypes, Method::standardized,
-                              round % 5 == 0 ? MissingRule::mean : MissingRule::pairwise));
+    EXPECT_NO_THROW(require_oracle_agrees(
+        genotypes, "standardized", round % 5 == 0 ? MissingRule::mean : MissingRule::pairwise));
   }
 }
 

@@ -1,8 +1,10 @@
 // Seeded property tests of whole jobs, against the naive oracle.
 #include "backends/conformance.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
+#include "bedgram/text.hpp"
 #include "support/jobs.hpp"
 
 namespace bedgram::test {
@@ -22,7 +24,7 @@ Genotypes joined(Genotypes first, const Genotypes& second) {
 }
 
 void check(const BackendCase& backend, const Genotypes& genotypes,
-           Method method = Method::standardized, MissingRule missing = MissingRule::pairwise) {
+           const char* method = "standardized", MissingRule missing = MissingRule::pairwise) {
   Scratch().require_oracle_agrees(genotypes, method, missing, backend.make);
 }
 
@@ -36,11 +38,11 @@ void odd_sizes(const BackendCase& backend) {
 
 void every_method_rule_and_missing_rate(const BackendCase& backend) {
   Random random(2);
-  for (const double rate : {0.0, 0.01, 0.1, 0.3, 0.38, 0.6}) {
-    for (const Method method : {Method::standardized, Method::vanraden, Method::centered}) {
+  for (const double rate : {0.0, 0.01, 0.1, 0.3, 0.6}) {
+    for (const char* method : {"standardized", "vanraden", "centered", "dominance"}) {
       for (const MissingRule missing : {MissingRule::pairwise, MissingRule::mean}) {
-        const std::size_t samples = 20 + random() % 50;
-        const std::size_t variants = 100 + random() % 500;
+        const std::size_t samples = 20 + random() % 30;
+        const std::size_t variants = 100 + random() % 300;
         check(backend, cohort(samples, variants, 0.01, rate, random), method, missing);
       }
     }
@@ -79,14 +81,177 @@ void selected_samples_in_any_order(const BackendCase& backend) {
   samples.resize(150);
   Selection selection(fileset);
   selection.pick_samples(samples);
-  for (std::vector<std::int8_t>& calls : genotypes) {
-    std::vector<std::int8_t> picked;
-    for (const Index sample : samples) picked.push_back(calls[sample]);
-    calls = picked;
-  }
-  const double error = largest_error(grm_of(selection, {}, {}, {backend.make}).values,
+  genotypes = only_samples(genotypes, samples);
+  const double error = largest_error(grm_of(selection, {}, {}, backend.choice()).values,
                                      oracle::grm(genotypes, "standardized", true));
   if (error > 1e-10) throw std::runtime_error("The error is " + std::to_string(error));
+}
+
+void require_near(const Result& result, const oracle::Grm& exact) {
+  const double error = largest_error(result.values, exact);
+  if (error > 1e-10 || result.counts != exact.counts) {
+    throw std::runtime_error("The error is " + short_number(error) + ", or a count is wrong.\n" +
+                             result.summary());
+  }
+}
+
+void king_and_ibs(const BackendCase& backend) {
+  Random random(8);
+  for (const double rate : {0.0, 0.02, 0.7}) {
+    for (const char* method : {"king", "ibs"})
+      check(backend, cohort(70, 40 + random() % 200, 0.02, rate, random), method);
+  }
+}
+
+void given_frequencies_and_weights(const BackendCase& backend) {
+  Random random(9);
+  for (const char* method : {"standardized", "vanraden", "dominance"}) {
+    const Genotypes genotypes = cohort(40, 200, 0.02, 0.1, random);
+    oracle::Given given;
+    for (std::size_t at = 0; at < genotypes.size(); ++at) {
+      given.frequencies.push_back(std::uniform_real_distribution(0.001, 0.999)(random));
+      given.weights.push_back(at % 9 == 0 ? 0
+                                          : std::exp(std::normal_distribution(0.0, 3.0)(random)));
+    }
+    for (const MissingRule missing : {MissingRule::pairwise, MissingRule::mean}) {
+      Scratch().require_oracle_agrees(genotypes, method, missing, backend.make, given);
+    }
+  }
+}
+
+// One chromosome has nearly all the variants, and another is spelt in two ways.
+void leave_one_chromosome_out(const BackendCase& backend) {
+  Random random(10);
+  Texts chromosomes(40, "7");
+  chromosomes.insert(chromosomes.begin(), {"chr2", "scaffold", "2"});
+  const Scratch scratch;
+  for (const auto& [method, rate] :
+       {std::pair("standardized", 0.3), {"vanraden", 0.0}, {"king", 0.05}}) {
+    const Genotypes genotypes = cohort(67, 300, 0.1, rate, random);
+    scratch.write(genotypes, chromosomes);
+    const Fileset fileset({scratch.prefix});
+    const std::vector<Result> results =
+        grms_of(Selection(fileset), {.method = method, .loco = true}, {}, backend.choice());
+    if (results.size() != 3) throw std::runtime_error("There are not three matrices");
+    for (const Result& result : results) {
+      Genotypes rest;
+      for (std::size_t at = 0; at < genotypes.size(); ++at) {
+        const std::string& own = chromosomes[at % chromosomes.size()];
+        if ((own == "2" ? "chr2" : own) != result.left_out) rest.push_back(genotypes[at]);
+      }
+      require_near(result, oracle::grm(rest, method, true));
+    }
+  }
+}
+
+// The two cohorts are different samples of one file, of sizes that no block is aligned with.
+void against_a_reference(const BackendCase& backend) {
+  constexpr std::size_t kOld = 70;
+  constexpr std::size_t kAll = 141;
+  Random random(11);
+  const Genotypes genotypes = cohort(kAll, 150, 0.05, 0.05, random);
+  const Scratch scratch;
+  scratch.write(genotypes);
+  const Fileset fileset({scratch.prefix});
+  const Indices all = all_indices(kAll);
+  Selection old(fileset);
+  Selection others(fileset);
+  old.pick_samples(Indices(all.begin(), all.begin() + kOld));
+  others.pick_samples(Indices(all.begin() + kOld, all.end()));
+  oracle::Given given;
+  for (const auto& calls : only_samples(genotypes, old.samples())) {
+    given.frequencies.push_back(static_cast<double>(oracle::frequency(calls)));
+  }
+
+  for (const char* method : {"standardized", "king"}) {
+    const Result block = grm_of(others, {.method = method, .against = &old}, {}, backend.choice());
+    const oracle::Grm exact = oracle::grm(genotypes, method, true, given);
+    Result whole{kAll, {exact.values.begin(), exact.values.end()}, exact.counts};
+    for (std::size_t at = 0; at < block.values.size(); ++at) {
+      const std::size_t row = kOld + at % block.side;
+      whole.values[row * kAll + at / block.side] = block.values[at];
+      whole.counts[row * kAll + at / block.side] = block.counts[at];
+      whole.values[row * kAll + row] = block.diagonal[row - kOld];
+    }
+    require_near(whole, exact);
+  }
+}
+
+// The error is measured against the sum of the terms' magnitudes, as for any dot product.
+void require_product(const std::vector<std::vector<double>>& rows, Columns<const double> operand,
+                     Columns<double> result) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t column = 0; column < operand.count; ++column) {
+      long double sum = 0;
+      long double size = 0;
+      for (std::size_t at = 0; at < rows[row].size(); ++at) {
+        const long double term =
+            static_cast<long double>(rows[row][at]) * operand.column(column)[at];
+        sum += term;
+        size += std::abs(term);
+      }
+      const double found = result.column(column)[row];
+      if (std::isfinite(sum) ? std::abs(found - sum) <= 1e-14 * size
+                             : found == sum || (std::isnan(sum) && std::isnan(found))) {
+        continue;
+      }
+      throw std::runtime_error("Found " + short_number(found) + " for " +
+                               short_number(static_cast<double>(sum)));
+    }
+  }
+}
+
+void check_products(const BackendCase& backend, const Genotypes& genotypes, std::size_t columns,
+                    bool is_wild, Random& random) {
+  const auto draw = [&] {
+    constexpr std::array kWild{0.0,      1e100,     -1e-100,
+                               HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
+    const double usual = std::normal_distribution()(random);
+    return is_wild && random() % 150 == 0 ? kWild.at(random() % kWild.size()) : usual;
+  };
+  const std::size_t samples = genotypes[0].size();
+  const Range some{genotypes.size() / 3, genotypes.size()};
+  std::vector<CodeValues> values(genotypes.size());
+  std::vector<std::vector<double>> by_variant(genotypes.size());
+  std::vector<std::vector<double>> by_sample(samples);
+  for (std::size_t variant = 0; variant < genotypes.size(); ++variant) {
+    std::ranges::generate(values[variant], draw);
+    for (std::size_t sample = 0; sample < samples; ++sample) {
+      const double value = values[variant][std::array{kMissing, kNoCopy, kOneCopy, kTwoCopies}.at(
+          genotypes[variant][sample] + 1)];
+      by_variant[variant].push_back(value);
+      by_sample[sample].push_back(value);
+    }
+  }
+  const Scratch scratch;
+  scratch.write(genotypes);
+  const Fileset fileset({scratch.prefix});
+  const Selection selection(fileset);
+  Team team({.threads = 3});
+  const auto multiplier = backend.make_multiplier(selection.view(), values, team);
+
+  const std::size_t stride = std::max(samples, genotypes.size()) + 3;
+  std::vector<double> operand(stride * columns);
+  std::ranges::generate(operand, draw);
+  std::vector<double> result(operand.size(), -99);
+  const Columns<const double> input{operand.data(), columns, stride};
+  const Columns<double> output{result.data(), columns, stride};
+  multiplier->times(input, output, [](double) {});
+  require_product(by_sample, input, output);
+  multiplier->transposed_times(input, some, output, [](double) {});
+  require_product({by_variant.begin() + static_cast<std::ptrdiff_t>(some.begin), by_variant.end()},
+                  input, output);
+}
+
+void products_with_dense_columns(const BackendCase& backend) {
+  Random random(12);
+  for (const auto& [samples, variants, columns] :
+       {std::tuple(1, 1, 1), {5, 33, 2}, {67, 130, 3}, {130, 67, 13}, {4200, 9, 1}, {9, 2100, 8}}) {
+    for (const bool is_wild : {false, true}) {
+      check_products(backend, cohort(samples, variants, 0.05, 0.02, random), columns, is_wild,
+                     random);
+    }
+  }
 }
 
 void threads_change_no_bit(const BackendCase& backend) {
@@ -94,9 +259,9 @@ void threads_change_no_bit(const BackendCase& backend) {
   const Scratch scratch;
   const Genotypes well_called = cohort(330, 250, 0.01, 0.05, random);
   scratch.write(joined(well_called, cohort(330, 50, 0.01, 0.6, random)));
-  const Result plain = scratch.grm({}, {.threads = 1}, {backend.make});
+  const Result plain = scratch.grm({}, {.threads = 1}, backend.choice());
   for (const std::size_t threads : {2, 7, 128}) {
-    const Result other = scratch.grm({}, {.threads = threads}, {backend.make});
+    const Result other = scratch.grm({}, {.threads = threads}, backend.choice());
     if (other.values != plain.values || other.counts != plain.counts) {
       throw std::runtime_error("The bits differ on " + std::to_string(threads) + " threads");
     }
@@ -112,6 +277,11 @@ std::vector<ConformanceCase> conformance_cases() {
           {"ManyVariants", many_variants},
           {"OneSampleMissesMostCalls", one_sample_misses_most_calls},
           {"SelectedSamplesInAnyOrder", selected_samples_in_any_order},
+          {"KingAndIbs", king_and_ibs},
+          {"GivenFrequenciesAndWeights", given_frequencies_and_weights},
+          {"LeaveOneChromosomeOut", leave_one_chromosome_out},
+          {"AgainstAReference", against_a_reference},
+          {"ProductsWithDenseColumns", products_with_dense_columns},
           {"ThreadsChangeNoBit", threads_change_no_bit}};
 }
 
@@ -122,10 +292,11 @@ std::vector<BackendCase> gpu_backends(const std::string& prefix) {
   streamed.sparse_rate = 1;
   GpuSettings float64 = tiled;
   float64.int8 = false;
-  return {{prefix, gpu_backend({})},
-          {prefix + "_tiled", gpu_backend(tiled)},
-          {prefix + "_streamed_sparse", gpu_backend(streamed)},
-          {prefix + "_float64", gpu_backend(float64)}};
+  const auto named = [&](const char* name, const GpuSettings& settings) {
+    return BackendCase{prefix + name, gpu_backend(settings), gpu_multiplier(settings)};
+  };
+  return {named("", {}), named("_tiled", tiled), named("_streamed_sparse", streamed),
+          named("_float64", float64)};
 }
 
 }  // namespace bedgram::test

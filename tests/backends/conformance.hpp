@@ -12,6 +12,9 @@ namespace bedgram::test {
 struct BackendCase {
   std::string name;
   BackendMaker make;
+  MultiplierMaker make_multiplier;
+
+  [[nodiscard]] BackendChoice choice() const { return {{make}}; }
 };
 
 struct ConformanceCase {

@@ -28,9 +28,9 @@ TEST_F(AcrossKernels, AllGiveTheSameBitsInAnyMemory) {
   for (const Precision precision : {Precision::single, Precision::full}) {
     const Result usual = grm({.precision = precision});
     // Too little for one block of all the samples.
-    const Context cramped{.threads = 1, .memory = 1300000};
+    const Context cramped{.threads = 1, .memory = 1600000};
     for (const BackendCase& backend : cpu_backends()) {
-      const Result result = grm({.precision = precision}, cramped, {backend.make});
+      const Result result = grm({.precision = precision}, cramped, backend.choice());
       EXPECT_TRUE(result.values == usual.values && result.counts == usual.counts) << backend.name;
       EXPECT_GT(result.blocks, usual.blocks);
     }

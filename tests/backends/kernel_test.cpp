@@ -1,159 +1,126 @@
-// Each kernel alone, against the portable one and against plain integer arithmetic.
+// Each kernel alone, against plain arithmetic.
 #include <cmath>
-#include <cstring>
 
+#include "cpu/backend.hpp"
+#include "cpu/dispatch.hpp"
 #include "support/backends.hpp"
 #include "support/fixtures.hpp"
-#include "util/buffer.hpp"
 
 namespace bedgram::test {
 namespace {
 
-using namespace cpu;
-using Bytes = std::vector<std::uint8_t>;
-
-Bytes random_codes(std::size_t variants, Random& random) {
-  Bytes codes(variants * kStripBytes);
-  for (std::uint8_t& byte : codes) byte = random();
-  return codes;
-}
-
-unsigned code_at(const Bytes& codes, std::size_t variant, std::size_t sample) {
-  return codes[variant * kStripBytes + sample / 4] >> (sample % 4 * 2) & 3;
-}
-
-// One strip of rows against one strip of columns.
-struct Problem {
-  std::vector<PackedPanel> panels;
-  Bytes row_codes;
-  Bytes column_codes;
-  Bytes left;
-  Bytes right;
-
-  // `entry` makes each term's pair of table entries.
-  Problem(const std::vector<std::uint32_t>& quads, int largest_term, Random& random,
-          const std::function<std::pair<int, int>(std::size_t term)>& entry) {
-    for (const std::uint32_t count : quads) {
-      panels.push_back({std::uniform_real_distribution(-1.0, 1.0)(random), count,
-                        static_cast<std::uint32_t>(32767 / (2 * largest_term))});
-      for (std::size_t at = 0; at < count * kQuadTableBytes; ++at) {
-        const auto [a, b] = entry(left.size() / 4);
-        left.push_back(a);
-        right.push_back(b);
-      }
-    }
-    row_codes = random_codes(left.size() / 4, random);
-    column_codes = random_codes(left.size() / 4, random);
-  }
-
-  [[nodiscard]] std::vector<double> on(const Kernel& kernel) const {
-    const std::size_t quads = left.size() / kQuadTableBytes;
-    const std::size_t group_stride = quads * kQuadBytes;
-    Buffer<std::uint8_t> rows;
-    Buffer<std::uint8_t> columns;
-    rows.reserve(4 * group_stride);
-    columns.reserve(4 * group_stride);
-    kernel.unpack_left(row_codes.data(), left.data(), quads, rows.data());
-    kernel.unpack_right(column_codes.data(), right.data(), quads, columns.data());
-
-    std::vector<double> sums(kStrip * kStrip, 0.1);
-    for (std::size_t row = 0; row < kStrip; row += kernel.rows) {
-      for (std::size_t column = 0; column < kStrip; column += kernel.columns) {
-        kernel.multiply({rows.data() + row / kGroup * group_stride + row % kGroup * kQuad,
-                         columns.data() + column / kGroup * group_stride, group_stride,
-                         panels.data(), panels.size(), &sums[row * kStrip + column], kStrip});
-      }
-    }
-    return sums;
-  }
-
-  [[nodiscard]] std::vector<double> by_hand() const {
-    std::vector<double> sums(kStrip * kStrip, 0.1);
-    for (std::size_t at = 0; at < sums.size(); ++at) {
-      std::size_t term = 0;
-      for (const PackedPanel& panel : panels) {
-        int total = 0;
-        for (const std::size_t end = term + panel.quads * kQuad; term < end; ++term) {
-          total +=
-              left[term * 4 + code_at(row_codes, term, at / kStrip)] *
-              static_cast<std::int8_t>(right[term * 4 + code_at(column_codes, term, at % kStrip)]);
-        }
-        sums[at] = std::fma(panel.scale, total, sums[at]);
-      }
-    }
-    return sums;
-  }
-};
-
-class KernelTest : public testing::TestWithParam<KernelCase> {
+class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCase> {
  protected:
-  static void check(const Problem& problem) {
-    const std::vector<double> sums = problem.on(*GetParam().kernel);
-    EXPECT_TRUE(sums == problem.on(kPortableKernel));
-    EXPECT_TRUE(sums == problem.by_hand());
+  using Tables = std::vector<PairTable<std::int64_t>>;
+
+  // The sums of one run for an area, through the CPU back end, must be exact.
+  void check(const Genotypes& genotypes, const Tables& tables, int bits, bool is_unsigned,
+             const Area& area, std::size_t threads = 2) {
+    write(genotypes);
+    const Fileset fileset({prefix});
+    const Selection selection(fileset);
+    const Program program{{{0.5, bits, is_unsigned, selection.variants()}},
+                          [&](Index variant, double) { return tables[variant]; }};
+    Team team({.threads = threads});
+    Stopwatch stopwatch;
+    const auto backend = cpu::make_backend(*GetParam().kernel, team, stopwatch);
+    const std::size_t stride = round_up(area.columns.size(), kBlockAlignment);
+    std::vector<double> sums(area.rows.size() * stride, NAN);
+    backend->load(selection.view(), {&program, 1}, round_up(genotypes[0].size(), kBlockAlignment));
+    backend->compute(0, {area, sums.data(), stride}, [](double) {});
+
+    const auto code = [&](std::size_t variant, std::size_t sample) {
+      return std::array{kMissing, kNoCopy, kOneCopy, kTwoCopies}[genotypes[variant][sample] + 1];
+    };
+    for (std::size_t row = area.rows.begin; row < area.rows.end;
+         row += 1 + area.rows.size() / 150) {
+      for (std::size_t column = area.columns.begin; column < area.lower_columns(row).end;
+           ++column) {
+        std::int64_t sum = 0;
+        for (std::size_t at = 0; at < tables.size(); ++at)
+          sum += tables[at][code(at, row)][code(at, column)];
+        ASSERT_EQ(sums[(row - area.rows.begin) * stride + column - area.columns.begin],
+                  0.5 * static_cast<double>(sum))
+            << bits << " bits, at " << row << ", " << column;
+      }
+    }
+  }
+
+  // One or more rows are zero, as a plan's are.
+  Tables random_tables(std::size_t count, int bits, bool is_unsigned) {
+    const std::int64_t largest =
+        ((std::int64_t{1} << (bits - 2)) - 1) / static_cast<std::int64_t>(count);
+    std::uniform_int_distribution<std::int64_t> draw(is_unsigned ? 0 : -largest,
+                                                     is_unsigned ? 4 * largest : largest);
+    Tables tables(count);
+    for (PairTable<std::int64_t>& table : tables) {
+      for (auto& row : table) {
+        if (random() % 4 != 0) std::ranges::generate(row, [&] { return draw(random); });
+      }
+      table[random() % 4] = {};
+    }
+    return tables;
   }
 
   Random random{7};
 };
 
-TEST_P(KernelTest, MultipliesRandomTables) {
-  for (const int largest : {kLargestTerm, 2047, 511, 2}) {
-    check(Problem({1, 2, 37, 64, 3}, largest, random, [&](std::size_t term) {
-      const int left = 1 + static_cast<int>(term * 37 % std::min(255, largest));
-      const int right = std::min(127, largest / left);
-      return std::pair(std::uniform_int_distribution(0, left)(random),
-                       std::uniform_int_distribution(-right, right)(random));
-    }));
-  }
-}
-
-TEST_P(KernelTest, DoesNotOverflowAtTheLimits) {
-  for (const auto& extreme : std::vector<std::pair<int, int>>{
-           {129, 127}, {129, -127}, {255, 64}, {255, -64}, {255, 2}, {255, -2}, {23, 89}, {1, 1}}) {
-    check(Problem({128}, std::abs(extreme.first * extreme.second), random,
-                  [&](std::size_t) { return extreme; }));
-  }
-}
-
-void check_rows(const Kernel& kernel, unsigned code_bits, std::size_t count, Random& random) {
-  constexpr std::size_t kVariants = 300;
-  Bytes codes = random_codes(kVariants, random);
-  for (std::size_t variant = 0; variant < kVariants; ++variant) {
-    codes[variant * kStripBytes + 5] = 0x55;  // four samples that fill their byte counters
-  }
-  std::vector<std::int32_t> tables(4 * kVariants << code_bits);
-  for (auto& entry : tables) entry = std::uniform_int_distribution(1 << 22, 1 << 23)(random);
-  for (std::size_t at = 1; at < tables.size(); at += 4) tables[at] *= -1;
-  std::vector<std::uint16_t> numbers(count);
-  for (auto& number : numbers) number = random() % (kVariants << code_bits);
-  const std::uint32_t step = code_bits == 0 ? ~0U : 1U;
-
-  std::vector<double> expected_sums(kStrip);
-  std::vector<std::uint32_t> expected_counts(kStrip, 1000);
-  for (std::size_t sample = 0; sample < kStrip; ++sample) {
-    double total = 0;
-    for (const std::size_t number : numbers) {
-      const unsigned code = code_at(codes, number >> code_bits, sample);
-      total += tables[number * 4 + code];
-      if (code == 1) expected_counts[sample] += step;
-    }
-    expected_sums[sample] = std::fma(0.3, total, 0.1);
-  }
-
-  std::vector<double> sums(kStrip, 0.1);
-  std::vector<std::uint32_t> counts(kStrip, 1000);
-  kernel.add_rows({codes.data(), tables.data(), numbers.data(), count, code_bits, 0.3, sums.data(),
-                   counts.data(), step});
-  EXPECT_EQ(sums, expected_sums);
-  EXPECT_EQ(counts, expected_counts);
-}
-
-TEST_P(KernelTest, AddsRowsAndCountsMissingCalls) {
-  for (const unsigned code_bits : {0U, 2U}) {
-    for (const std::size_t count : {0UL, 1UL, 18UL, kMostRowsPerCall}) {
-      check_rows(*GetParam().kernel, code_bits, count, random);
+TEST_P(KernelTest, SumsRandomTablesExactly) {
+  for (const auto& [bits, is_unsigned] :
+       {std::pair(16, false), {16, true}, {32, false}, {32, true}, {64, false}}) {
+    const Genotypes genotypes = random_genotypes(203, 61, 0.02, 0.1, random);
+    for (const Area& area : {Area{{0, 131}, {0, 131}}, Area{{128, 203}, {0, 99}}}) {
+      check(genotypes, random_tables(61, bits, is_unsigned), bits, is_unsigned, area);
     }
   }
+}
+
+// So many rows that groups get the most entries, and rare variants that make them long.
+TEST_P(KernelTest, FillsWholeGroups) {
+  Genotypes genotypes = random_genotypes(2500, 30, 0.3, 0.2, random);
+  for (const auto& calls : random_genotypes(2500, 40, 0.0005, 0, random))
+    genotypes.push_back(calls);
+  genotypes.insert(genotypes.end(), 200, genotypes.back());
+  check(genotypes, random_tables(genotypes.size(), 32, false), 32, false, {{64, 2500}, {0, 64}}, 1);
+}
+
+TEST_P(KernelTest, ReachesTheEndsOfEachRange) {
+  for (const auto& [bits, is_unsigned, total] :
+       std::vector<std::tuple<int, bool, std::int64_t>>{{16, true, 65535},
+                                                        {16, false, -32768},
+                                                        {16, false, 32767},
+                                                        {32, true, 4294967295},
+                                                        {32, false, -2147483648},
+                                                        {64, false, std::int64_t{1} << 62}}) {
+    Tables tables(2);
+    for (auto& row : tables[0]) row.fill(total / 3);
+    for (auto& row : tables[1]) row.fill(total - total / 3);
+    check(random_genotypes(70, 2, 0.3, 0.2, random), tables, bits, is_unsigned, {{0, 70}, {0, 70}});
+  }
+}
+
+TEST_P(KernelTest, GivesProductsThePortableKernelsBitsAtAnyWidthAndThreads) {
+  write(random_genotypes(4300, 70, 0.05, 0.05, random));
+  const Fileset fileset({prefix});
+  const Selection selection(fileset);
+  const std::vector<CodeValues> values(70, {1.7, 0, 0.7, -0.3});
+  std::vector<double> operand(4300 * 11);
+  std::ranges::generate(operand, [&] { return std::normal_distribution()(random); });
+  const auto first_columns = [&](const cpu::Kernel& kernel, std::size_t columns,
+                                 std::size_t threads) {
+    Team team({.threads = threads});
+    std::vector<double> result(4370 * columns);
+    const auto multiplier = cpu::make_multiplier(kernel, selection.view(), values, team);
+    multiplier->times({operand.data(), columns, 4300}, {result.data(), columns, 4370},
+                      [](double) {});
+    multiplier->transposed_times({operand.data(), columns, 4300}, {0, 70},
+                                 {&result[4300], columns, 4370}, [](double) {});
+    result.resize(4370);
+    return result;
+  };
+  const std::vector<double> expected = first_columns(*cpu::usable_kernels().back(), 1, 1);
+  for (const std::size_t columns : {1, 2, 3, 11})
+    EXPECT_TRUE(first_columns(*GetParam().kernel, columns, columns) == expected);
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, KernelTest, testing::ValuesIn(all_kernels()),

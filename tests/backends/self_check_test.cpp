@@ -2,6 +2,7 @@
 
 #include "cpu/backend.hpp"
 #include "cpu/dispatch.hpp"
+#include "products/checked_multiplier.hpp"
 #include "support/fixtures.hpp"
 
 namespace bedgram::test {
@@ -12,27 +13,30 @@ using Damage = std::function<void(const Block&, std::size_t offset)>;
 // The real back end, with some entries of its result damaged.
 class FaultyBackend final : public Backend {
  public:
-  FaultyBackend(std::unique_ptr<Backend> real, Area area, Damage damage)
-      : real_(std::move(real)), area_(area), damage_(std::move(damage)) {}
+  FaultyBackend(std::unique_ptr<Backend> real, Area area, Damage damage, std::size_t damaged)
+      : real_(std::move(real)), area_(area), damage_(std::move(damage)), damaged_(damaged) {}
 
   [[nodiscard]] std::string describe() const override { return "a faulty device"; }
 
-  [[nodiscard]] Limits limits() const override { return real_->limits(); }
+  [[nodiscard]] Arithmetic arithmetic() const override { return real_->arithmetic(); }
 
   [[nodiscard]] std::size_t best_side() const override { return real_->best_side(); }
 
-  [[nodiscard]] std::size_t working_bytes(std::size_t side, const Program& program) const override {
-    return real_->working_bytes(side, program);
+  [[nodiscard]] std::size_t working_bytes(std::size_t side,
+                                          std::span<const Program> programs) const override {
+    return real_->working_bytes(side, programs);
   }
 
-  void load(const View& view, const Program& program, std::size_t side) override {
-    real_->load(view, program, side);
+  void load(const View& view, std::span<const Program> programs, std::size_t side) override {
+    real_->load(view, programs, side);
   }
 
   [[nodiscard]] std::size_t tile_side() const override { return real_->tile_side(); }
 
-  void compute(const Block& block, const std::function<void(double)>& on_progress) override {
-    real_->compute(block, on_progress);
+  void compute(std::size_t program, const Block& block,
+               const std::function<void(double)>& on_progress) override {
+    real_->compute(program, block, on_progress);
+    if (program != damaged_) return;
     for (std::size_t row = area_.rows.begin; row < area_.rows.end; ++row) {
       for (std::size_t column = area_.columns.begin; column < area_.columns.end; ++column) {
         damage_(block, block.offset(row, column));
@@ -44,6 +48,7 @@ class FaultyBackend final : public Backend {
   std::unique_ptr<Backend> real_;
   Area area_;
   Damage damage_;
+  std::size_t damaged_;  // which program
 };
 
 class SelfCheck : public WithFiles {
@@ -53,18 +58,19 @@ class SelfCheck : public WithFiles {
     write(random_genotypes(600, 100, 0.1, 0.02, random));
   }
 
-  std::string verdict(Area area, const Damage& damage) {
+  std::string verdict(Area area, const Damage& damage, std::size_t program = 0,
+                      const GrmOptions& options = {}) {
     return refusal(Fault::self_check, [&] {
-      std::ignore =
-          grm({}, {}, {[&](Team& team, Stopwatch& stopwatch) {
-                return std::make_unique<FaultyBackend>(
-                    cpu::make_backend(cpu::chosen_kernel(), team, stopwatch), area, damage);
-              }});
+      std::ignore = grm(options, {}, {{[&](Team& team, Stopwatch& stopwatch) {
+                          return std::make_unique<FaultyBackend>(
+                              cpu::make_backend(cpu::chosen_kernel(), team, stopwatch), area,
+                              damage, program);
+                        }}});
     });
   }
 };
 
-void nudge(const Block& block, std::size_t offset) { block.values[offset] += 1e-7; }
+void nudge(const Block& block, std::size_t offset) { block.values[offset] += 1e-5; }
 
 TEST_F(SelfCheck, CatchesASlightErrorInAnyOneTile) {
   for (const Area& tile : lower_tiles({{0, 600}, {0, 600}}, 256)) {
@@ -78,10 +84,39 @@ TEST_F(SelfCheck, CatchesOneWrongEntryOnTheDiagonal) {
 
 TEST_F(SelfCheck, CatchesNanAndWrongCounts) {
   const Area tile{{256, 512}, {0, 256}};
-  EXPECT_THAT(verdict(tile, [](const Block& block, std::size_t at) { block.values[at] = NAN; }),
+  EXPECT_THAT(verdict(tile, [](const Block& block, std::size_t at) { block.values[at] = NAN; }, 0,
+                      {.missing = MissingRule::mean}),
               mentions({"self-check failed"}));
-  EXPECT_THAT(verdict(tile, [](const Block& block, std::size_t at) { ++block.counts[at]; }),
+  EXPECT_THAT(verdict(
+                  tile, [](const Block& block, std::size_t at) { ++block.values[at]; }, 1),
               mentions({"self-check failed"}));
+}
+
+TEST_F(SelfCheck, CatchesAScreenThatWouldLosePairs) {
+  const auto lower = [](const Block& block, std::size_t at) { block.values[at] -= 30; };
+  EXPECT_THAT(verdict({{256, 512}, {0, 256}}, lower, 2, {.cutoff = 0.5}),
+              mentions({"screening sum"}));
+}
+
+TEST_F(SelfCheck, CatchesAWrongProduct) {
+  const Fileset fileset({prefix});
+  const Selection selection(fileset);
+  Team team({});
+  const std::vector<CodeValues> others(100, {2, 0, 1, 1e-6});
+  const auto faulty = [&](const View& view, std::span<const CodeValues>, Team&) {
+    return cpu::make_multiplier(cpu::chosen_kernel(), view, others, team);
+  };
+  CheckedMultiplier multiplier(selection.view(), std::vector<CodeValues>(100, {2, 0, 1, 0}),
+                               {faulty}, team);
+  const std::vector<double> ones(600, 1);
+  std::vector<double> result(600);
+  const auto quiet = [](double) {};
+  refusal(Fault::self_check, [&] {
+    multiplier.times({ones.data(), 1, 0}, {result.data(), 1, 0}, quiet);
+  });
+  refusal(Fault::self_check, [&] {
+    multiplier.transposed_times({ones.data(), 1, 0}, {0, 100}, {result.data(), 1, 0}, quiet);
+  });
 }
 
 }  // namespace

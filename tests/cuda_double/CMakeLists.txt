@@ -3,13 +3,15 @@ find_package(Thrust REQUIRED CONFIG HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake/thru
 thrust_create_target(ThrustHost HOST CPP DEVICE CPP)
 
 add_library(cuda-double MODULE ${BEDGRAM_CUDA_HOST_SOURCES} cublas.cpp kernels.cpp runtime.cpp)
+set_source_files_properties(${BEDGRAM_CUDA_HOST_SOURCES} PROPERTIES UNITY_GROUP host)
+set_source_files_properties("${PROJECT_SOURCE_DIR}/cuda/device.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(cuda-double PRIVATE . "${PROJECT_SOURCE_DIR}/cuda")
 target_include_directories(cuda-double SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
   $<TARGET_PROPERTY:ThrustHost,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(cuda-double PRIVATE bedgram_core ThrustHost)
 target_link_options(cuda-double PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_options(cuda-double PRIVATE -ffp-contract=off)
-set_target_properties(cuda-double PROPERTIES CXX_VISIBILITY_PRESET hidden
+set_target_properties(cuda-double PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 set_source_files_properties(cublas.cpp runtime.cpp PROPERTIES COMPILE_OPTIONS -Wno-sign-conversion)
 # The double tells waits apart by their return address, so each must stay one call.

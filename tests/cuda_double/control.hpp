@@ -31,6 +31,7 @@ struct Control {
   int driver_version = CUDART_VERSION;
   Eager eager = Eager::none;
   Int8 int8 = Int8::right;
+  double float64_fault = 0;            // is added to every entry of a cublasDgemm
   std::size_t failing_call = 0;        // counted from 1
   const void* ignored_wait = nullptr;  // a place in the back end's code
 

@@ -18,7 +18,7 @@ namespace {
 
 using namespace cuda_double;
 
-// C = A' B + beta C, column-major.
+// C = A' B + beta C, or A B + beta C, column-major.
 template <typename Value, typename Sum>
 struct Product {
   std::size_t m;
@@ -33,6 +33,7 @@ struct Product {
   std::size_t ldc;
   bool upper_only = false;
   Sum fault = 0;
+  bool plain_a = false;
 
   void compute() const {
     using Wide = std::conditional_t<std::is_integral_v<Sum>, std::int64_t, double>;
@@ -40,7 +41,9 @@ struct Product {
       for (std::size_t row = 0; row < (upper_only ? column + 1 : m); ++row) {
         Sum& entry = c[column * ldc + row];
         Wide total = beta == 0 ? fault : entry + fault;
-        for (std::size_t at = 0; at < k; ++at) total += a[row * lda + at] * b[column * ldb + at];
+        for (std::size_t at = 0; at < k; ++at) {
+          total += a[plain_a ? at * lda + row : row * lda + at] * b[column * ldb + at];
+        }
         entry = static_cast<Sum>(total);
         if (std::is_integral_v<Sum> && entry != total) report("an int32 sum overflowed");
       }
@@ -49,12 +52,13 @@ struct Product {
 
   cublasStatus_t submit(cublasHandle_t handle, Sum alpha) const {
     if (!count_call()) return CUBLAS_STATUS_EXECUTION_FAILED;
-    if (handle->card != selected_card() || alpha != 1 || (beta != 0 && beta != 1) || lda < k ||
-        ldb < k || ldc < m || m * n * k == 0) {
+    if (handle->card != selected_card() || alpha != 1 || (beta != 0 && beta != 1) ||
+        lda < (plain_a ? m : k) || ldb < k || ldc < m || m * n * k == 0) {
       report("a product has bad arguments");
       return CUBLAS_STATUS_INVALID_VALUE;
     }
-    if (!require_on_card(a, ((m - 1) * lda + k) * sizeof(Value), "A") ||
+    if (!require_on_card(a, (plain_a ? (k - 1) * lda + m : (m - 1) * lda + k) * sizeof(Value),
+                         "A") ||
         !require_on_card(b, ((n - 1) * ldb + k) * sizeof(Value), "B") ||
         !require_on_card(c, ((n - 1) * ldc + m) * sizeof(Sum), "C")) {
       return CUBLAS_STATUS_INVALID_VALUE;
@@ -142,9 +146,11 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_op, cubla
 cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
                            int m, int n, int k, const double* alpha, const double* a, int lda,
                            const double* b, int ldb, const double* beta, double* c, int ldc) {
-  if (a_op != CUBLAS_OP_T || b_op != CUBLAS_OP_N) return unsupported("the double has only A'B");
-  const Product<double, double> product{size(m), size(n),   size(k), a, size(lda),
-                                        b,       size(ldb), *beta,   c, size(ldc)};
+  if (b_op != CUBLAS_OP_N) return unsupported("the double does not transpose B");
+  Product<double, double> product{size(m), size(n),   size(k), a, size(lda),
+                                  b,       size(ldb), *beta,   c, size(ldc)};
+  product.plain_a = a_op == CUBLAS_OP_N;
+  product.fault = control().float64_fault;
   return product.submit(handle, *alpha);
 }
 

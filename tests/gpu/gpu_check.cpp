@@ -56,11 +56,15 @@ void run_small() {
     const Result on_cpu = scratch.grm({}, {.device = Device::cpu});
     const oracle::Grm expected{on_cpu.side, {on_cpu.values.begin(), on_cpu.values.end()}, {}};
     for (const BackendCase& backend : gpu_backends("gpu")) {
-      const Result result = scratch.grm({}, {}, {backend.make});
+      const Result result = scratch.grm({}, {}, backend.choice());
       const double difference = largest_error(result.values, expected);
       std::cout << backend.name << " differs from the CPU by " << difference << "\n";
       require(difference <= 2e-10 && result.counts == on_cpu.counts, result.summary());
     }
+  }
+  for (const ConformanceCase& conformance : conformance_cases()) {
+    if (conformance.name == "ProductsWithDenseColumns")
+      conformance.run(gpu_backends("gpu").front());
   }
 }
 
@@ -69,22 +73,21 @@ class RepeatChecker final : public GrmSink {
  public:
   explicit RepeatChecker(const Result& small) : small_(small) {}
 
-  [[nodiscard]] std::size_t bytes_held() const override { return 0; }
-
-  void write(const GrmBlock& block, Range rows) override {
+  void write(const GrmBlock& block, const ParallelFor& parallel_for) override {
     const std::size_t side = small_.side;
-    for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      const Range columns = block.lower_columns(row);
+    parallel_for(block.area.rows.size(), [&](std::size_t place) {
+      const std::size_t row = block.area.rows.begin + place;
+      const Range columns = block.columns_of(row);
       for (std::size_t column = columns.begin; column < columns.end; ++column) {
         const std::size_t at = row % side * side + column % side;
         const std::size_t offset = block.offset(row, column);
         if (std::abs(block.values[offset] - small_.values[at]) <= 1e-9 &&
-            block.counts[offset] == small_.counts[at]) {
+            block.counts[offset] == static_cast<double>(small_.counts[at])) {
           continue;
         }
         require(false, "Wrong at " + std::to_string(row) + ", " + std::to_string(column));
       }
-    }
+    });
   }
 
  private:
@@ -108,8 +111,9 @@ void run_large(std::size_t side) {
   const Fileset fileset({scratch.prefix});
   const std::size_t tile = round_up(fileset.samples().size(), kBlockAlignment);
   RepeatChecker checker(small);
-  const GrmReport report = compute_grm(Selection(fileset), {}, {}, checker,
-                                       {gpu_backend({.most_devices = 1, .largest_tile = tile})});
+  const BackendChoice one_tile{{gpu_backend({.most_devices = 1, .largest_tile = tile})}};
+  const GrmReport report =
+      compute_grm(Selection(fileset), {}, {}, checker, {.backends = &one_tile});
   const std::string& ran_on = report.summary.back();
   std::cout << ran_on << "\n";
   require(ran_on.find("tiles of " + with_commas(tile)) != std::string::npos,
@@ -128,19 +132,20 @@ Timing time_job(const std::string& prefix, const GpuSettings& settings) {
   const auto start = std::chrono::steady_clock::now();
   const Fileset fileset({prefix});
   const std::size_t side = fileset.samples().size();
-  MatrixSink::require_room(side, {});
+  MatrixSink::require_room({side, side}, 1, {});
   Buffer<double> matrix;
   matrix.reserve(side * side);
-  MatrixSink sink(matrix.data(), side);
+  MatrixSink sink({matrix.data()});
+  const BackendChoice backends{{gpu_backend(settings)}};
   GrmReport report = compute_grm(Selection(fileset), {.precision = Precision::single}, {}, sink,
-                                 {gpu_backend(settings)});
+                                 {.backends = &backends});
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return {elapsed.count(), std::move(report), std::move(matrix)};
 }
 
 void show(const Timing& timing) {
-  std::printf("%s\n%zu terms in %zu panels; %.2f s in all\n", timing.report.summary.back().c_str(),
-              timing.report.terms, timing.report.panels, timing.seconds);
+  std::printf("%s\n%zu terms; %.2f s in all\n", timing.report.summary.back().c_str(),
+              timing.report.terms, timing.seconds);
   for (const StageTime& time : timing.report.times) {
     std::printf("  host    %-22s%8.3f s\n", time.stage.c_str(), time.seconds);
   }

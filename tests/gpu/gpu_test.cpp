@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <regex>
 
+#include "products/checked_multiplier.hpp"
 #include "support/fixtures.hpp"
 #include "support/gpu_double.hpp"
 
@@ -28,7 +29,7 @@ class Gpu : public WithFiles {
   [[nodiscard]] Result on(Device device, const Context& context = {}) const {
     const Fileset fileset({prefix});
     const Selection selection(fileset);
-    return grm_of(selection, {}, context, choose_backend(device, selection, settings));
+    return grm_of(selection, {}, context, choose_backend(device, 1, 1, settings));
   }
 
   [[nodiscard]] bool is_right(const Result& result) const {
@@ -141,17 +142,13 @@ TEST_F(Gpu, TheLongestPanelDoesNotOverflow) {
   Team team({});
   Stopwatch stopwatch;
   const std::unique_ptr<Backend> backend = gpu_backend({.most_devices = 1})(team, stopwatch);
-  const Limits limits = backend->limits();
-  const auto left = static_cast<std::uint8_t>(limits.left);
-  const auto right = static_cast<std::int8_t>(limits.product / limits.left);
-  Program program{.scaling = {{0, 0, 0}, {0, 0, 0}}};
-  program.terms.resize(limits.longest_panel,
-                       {0, {left, left, left, left}, {right, right, right, right}});
-  program.panels = {{1, {0, limits.longest_panel}}};
-  backend->load({&fileset, all, all}, program, 64);
+  Program program;
+  program.terms.resize(kLongestPanel, {0, {127, 127, 127, 127}, {127, 127, 127, 127}});
+  program.panels = {{1, {0, kLongestPanel}}};
+  backend->load({&fileset, all, all}, {&program, 1}, 64);
   std::vector<double> values(64 * 64);
-  backend->compute({{{0, 3}, {0, 3}}, values.data(), nullptr, 64}, [](double) {});
-  EXPECT_EQ(values[64], 1.0 * left * right * limits.longest_panel);
+  backend->compute(0, {{{0, 3}, {0, 3}}, values.data(), 64}, [](double) {});
+  EXPECT_EQ(values[64], 127.0 * 127 * kLongestPanel);
 }
 
 TEST_F(Gpu, NoWaitCanBeRemoved) {
@@ -221,6 +218,31 @@ TEST_F(Gpu, AnErrorInAnyCallIsNeverAWrongResult) {
     ASSERT_EQ(cuda.live_objects, 0) << failing;
   }
   EXPECT_GT(failures, 70);
+}
+
+TEST_F(Gpu, MultipliesOnlyWithManyColumnsAndInAnyMemory) {
+  const Fileset fileset({prefix});
+  const Selection selection(fileset);
+  Team team({});
+  const auto start = [&](std::size_t columns) {
+    return std::make_unique<CheckedMultiplier>(
+        selection.view(), std::vector<CodeValues>(400, {2, 0, 1, 0}),
+        choose_multiplier(Device::automatic, selection.view(), columns, settings), team);
+  };
+  const std::vector<double> ones(400 * 300, 1);
+  std::vector<double> result(150 * 300);
+  const auto multiply = [&] {
+    const auto multiplier = start(300);
+    multiplier->times({ones.data(), 300, 400}, {result.data(), 300, 150}, [](double) {});
+    return multiplier->describe();
+  };
+  EXPECT_THAT(start(1)->describe(), mentions({"CPU"}));
+  cuda.cards = {{.memory = 500000}};
+  EXPECT_THAT(multiply(), mentions({"1 GPU", "float64"}));
+  cuda.float64_fault = 1e-3;
+  EXPECT_THAT(refusal(Fault::self_check, multiply), mentions({"Test double 0"}));
+  cuda.cards.clear();
+  EXPECT_THAT(multiply(), mentions({"CPU"}));
 }
 
 TEST_F(Gpu, AJobCanBeCancelledWhileTheCardsWork) { cancel_a_job(); }

@@ -24,11 +24,7 @@ scaled_error <- function(grm, exact) {
   max(abs(grm - exact) / scale, na.rm = identical(unname(is.na(grm)), is.na(exact)))
 }
 
-bedgram_grm <- function(...) {
-  out <- tempfile()
-  run(file.path(build, "bedgram"), "grm", ..., "--out", out)
-  out
-}
+bedgram_grm <- function(...) output_of("bedgram", "grm", ...)
 
 expect_like_plink2 <- function(fileset, ours = NULL, theirs = ours, modifier = NULL) {
   out <- tempfile()
@@ -42,4 +38,36 @@ expect_like_plink2 <- function(fileset, ours = NULL, theirs = ours, modifier = N
   )
   cat(sprintf("\n%s %s against plink2: %.1e", basename(fileset), toString(ours), error))
   testthat::expect_lt(error, 1e-6)
+}
+
+# Runs a subcommand, or a peer, and returns the prefix of its output.
+output_of <- function(program, ...) {
+  out <- tempfile()
+  run(if (program == "bedgram") file.path(build, program) else program, ..., "--out", out)
+  out
+}
+
+read_table <- function(...) {
+  table <- utils::read.delim(paste0(...), check.names = FALSE)
+  stats::setNames(table, sub("^#", "", names(table)))
+}
+
+read_numbers <- function(...) scan(paste0(...), quiet = TRUE)
+
+read_square <- function(...) {
+  numbers <- read_numbers(...)
+  matrix(numbers, sqrt(length(numbers)))
+}
+
+expect_close <- function(what, ours, theirs, most) {
+  testthat::expect_identical(length(ours), length(theirs))
+  error <- max(abs(ours - theirs) / pmax(1, abs(theirs)))
+  cat(sprintf("\n%s: %.1e", what, error))
+  testthat::expect_lt(error, most)
+}
+
+gemma <- function(fileset, ...) {
+  folder <- tempfile()
+  run("gemma", "-bfile", fileset, ..., "-outdir", folder, "-o", "out")
+  file.path(folder, "out")
 }

@@ -4,7 +4,7 @@
 #include "cpu/dispatch.hpp"
 
 namespace bedgram::cpu {
-extern const Kernel kEmulatedAvx512Kernel;
+extern const Kernel kWideKernel;
 }  // namespace bedgram::cpu
 
 namespace bedgram::test {
@@ -12,18 +12,21 @@ namespace bedgram::test {
 std::vector<KernelCase> all_kernels() {
   std::vector<KernelCase> cases;
   for (const cpu::Kernel* kernel : cpu::usable_kernels()) cases.push_back({kernel->name, kernel});
-#ifdef __x86_64__
-  cases.push_back({"avx512_emulated", &cpu::kEmulatedAvx512Kernel});
-#endif
+  cases.push_back({"wide", &cpu::kWideKernel});
   return cases;
 }
 
 std::vector<BackendCase> cpu_backends() {
   std::vector<BackendCase> cases;
   for (const KernelCase& one : all_kernels()) {
-    cases.push_back({one.name, [kernel = one.kernel](Team& team, Stopwatch& stopwatch) {
-                       return cpu::make_backend(*kernel, team, stopwatch);
-                     }});
+    cases.push_back(
+        {one.name,
+         [kernel = one.kernel](Team& team, Stopwatch& stopwatch) {
+           return cpu::make_backend(*kernel, team, stopwatch);
+         },
+         [kernel = one.kernel](const View& view, std::span<const CodeValues> values, Team& team) {
+           return cpu::make_multiplier(*kernel, view, values, team);
+         }});
   }
   return cases;
 }

@@ -20,7 +20,7 @@ auto operator<<(std::ostream& out, const Case& one) -> decltype(out << one.name)
   return out << one.name;
 }
 
-// Those that this processor runs, and on x86 the AVX-512 kernel's source under emulation.
+// Those that this processor runs, and the AVX-512 kernel's source without its instructions.
 std::vector<KernelCase> all_kernels();
 
 std::vector<BackendCase> cpu_backends();

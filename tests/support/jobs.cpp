@@ -8,31 +8,38 @@
 namespace bedgram::test {
 namespace {
 
+// Counts are added, so that an entry that arrives twice shows.
 class CountingSink final : public GrmSink {
  public:
-  explicit CountingSink(Result& result)
-      : result_(result), matrix_(result.values.data(), result.side) {}
+  explicit CountingSink(std::vector<Result>& results)
+      : results_(results), matrices_(pointers_to(results)) {}
 
-  [[nodiscard]] std::size_t bytes_held() const override { return 0; }
-
-  // Counts are added, so that an entry that arrives twice shows.
-  void write(const GrmBlock& block, Range rows) override {
-    matrix_.write(block, rows);
-    if (rows.begin == block.area.rows.begin) ++result_.blocks;
-    for (std::size_t row = rows.begin; row < rows.end; ++row) {
-      const Range columns = block.lower_columns(row);
+  void write(const GrmBlock& block, const ParallelFor& parallel_for) override {
+    matrices_.write(block, parallel_for);
+    Result& result = results_[block.matrix];
+    ++result.blocks;
+    for (std::size_t row = block.area.rows.begin; row < block.area.rows.end; ++row) {
+      const Range columns = block.columns_of(row);
       for (std::size_t column = columns.begin; column < columns.end; ++column) {
-        std::size_t& count = result_.counts[row * result_.side + column];
-        count +=
-            block.counts != nullptr ? block.counts[block.offset(row, column)] : block.variant_count;
-        result_.counts[column * result_.side + row] = count;
+        std::size_t& count = result.counts[column * result.side + row];
+        count += block.counts != nullptr
+                     ? static_cast<std::size_t>(block.counts[block.offset(row, column)])
+                     : block.variant_count;
+        if (block.shape.symmetric) result.counts[row * result.side + column] = count;
       }
     }
   }
 
  private:
-  Result& result_;
-  MatrixSink matrix_;
+  static std::vector<double*> pointers_to(std::vector<Result>& results) {
+    std::vector<double*> pointers;
+    pointers.reserve(results.size());
+    for (Result& result : results) pointers.push_back(result.values.data());
+    return pointers;
+  }
+
+  std::vector<Result>& results_;
+  MatrixSink matrices_;
 };
 
 std::string joined(const Texts& lines) {
@@ -90,21 +97,46 @@ std::string Result::summary() const { return joined(report.summary); }
 
 std::string Result::warnings() const { return joined(report.warnings); }
 
+std::vector<Result> grms_of(const Selection& selection, const GrmOptions& options,
+                            const Context& context, const BackendChoice& backends) {
+  const GrmShape shape = GrmJob::shape_of(selection, options);
+  const std::size_t size = shape.rows * shape.columns;
+  GrmJob job(selection, options, context, {.backends = backends.preferred ? &backends : nullptr});
+  std::vector<Result> results;
+  for (const std::string& name : job.left_out()) {
+    results.push_back({shape.rows,
+                       std::vector<double>(size, -99),
+                       std::vector<std::size_t>(size),
+                       {},
+                       0,
+                       name,
+                       job.diagonal()});
+  }
+  CountingSink sink(results);
+  job.run(sink, {0, shape.rows});
+  for (Result& result : results) result.report = job.report();
+  return results;
+}
+
 Result grm_of(const Selection& selection, const GrmOptions& options, const Context& context,
               const BackendChoice& backends) {
-  const std::size_t side = selection.samples().size();
-  Result result{
-      side, std::vector<double>(side * side, -99), std::vector<std::size_t>(side * side), {}};
-  CountingSink sink(result);
-  result.report = backends.preferred ? compute_grm(selection, options, context, sink, backends)
-                                     : compute_grm(selection, options, context, sink);
-  return result;
+  return std::move(grms_of(selection, options, context, backends).front());
+}
+
+Genotypes only_samples(Genotypes genotypes, const Indices& samples) {
+  for (std::vector<std::int8_t>& calls : genotypes) {
+    std::vector<std::int8_t> picked;
+    for (const Index sample : samples) picked.push_back(calls[sample]);
+    calls = picked;
+  }
+  return genotypes;
 }
 
 double largest_error(const std::vector<double>& values, const oracle::Grm& exact) {
   const std::size_t side = exact.side;
   long double largest = 0;
   for (std::size_t at = 0; at < side * side; ++at) {
+    if (values[at] == exact.values[at]) continue;
     const long double scale =
         std::sqrt(exact.values[at / side * (side + 1)] * exact.values[at % side * (side + 1)]);
     const long double error = std::abs(values[at] - exact.values[at]) / std::max(1.0L, scale);
@@ -152,15 +184,20 @@ Result Scratch::grm(const GrmOptions& options, const Context& context,
   return grm_of(Selection(fileset), options, context, backends);
 }
 
-void Scratch::require_oracle_agrees(const Genotypes& genotypes, Method method, MissingRule missing,
-                                    const BackendMaker& backend) const {
+void Scratch::require_oracle_agrees(const Genotypes& genotypes, const char* method,
+                                    MissingRule missing, const BackendMaker& backend,
+                                    const oracle::Given& given) const {
   write(genotypes);
-  const oracle::Grm exact =
-      oracle::grm(genotypes, std::string(name_of(method)), missing == MissingRule::pairwise);
+  const oracle::Grm exact = oracle::grm(genotypes, method, missing == MissingRule::pairwise, given);
   for (const Precision precision : {Precision::single, Precision::full}) {
-    Result result = grm({.method = method, .missing = missing, .precision = precision},
-                        {.threads = 3}, {backend});
-    if (precision == Precision::single) {
+    Result result = grm({.method = method,
+                         .missing = missing,
+                         .precision = precision,
+                         .frequencies = {given.frequencies},
+                         .weights = {given.weights}},
+                        {.threads = 3}, {{backend}});
+    // A float32 cannot hold a large entry to the promised error; KING has some far below zero.
+    if (precision == Precision::single && std::string_view(method) != "king") {
       for (double& value : result.values) value = static_cast<float>(value);
     }
     const double error = largest_error(result.values, exact);

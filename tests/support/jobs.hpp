@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/grm.hpp"
+#include "bedgram/grm.hpp"
+#include "engine/devices.hpp"
 #include "support/oracle.hpp"
 
 namespace bedgram::test {
@@ -26,15 +27,23 @@ void write_file(const std::string& path, const std::string& bytes);
 
 struct Result {
   std::size_t side;
-  std::vector<double> values;  // square
+  std::vector<double> values;  // column by column
   std::vector<std::size_t> counts;
   GrmReport report;
   std::size_t blocks = 0;
+  std::string left_out;
+  std::vector<double> diagonal;
 
   [[nodiscard]] std::vector<double> row(std::size_t number) const;
   [[nodiscard]] std::string summary() const;
   [[nodiscard]] std::string warnings() const;
 };
+
+Genotypes only_samples(Genotypes genotypes, const Indices& samples);
+
+// One for each matrix of a LOCO job.
+std::vector<Result> grms_of(const Selection& selection, const GrmOptions& options,
+                            const Context& context = {}, const BackendChoice& backends = {});
 
 Result grm_of(const Selection& selection, const GrmOptions& options = {},
               const Context& context = {}, const BackendChoice& backends = {});
@@ -60,8 +69,9 @@ struct Scratch {
                            const BackendChoice& backends = {}) const;
 
   // Writes the genotypes, and throws unless both precisions keep their promises.
-  void require_oracle_agrees(const Genotypes& genotypes, Method method, MissingRule missing,
-                             const BackendMaker& backend = {}) const;
+  void require_oracle_agrees(const Genotypes& genotypes, const char* method, MissingRule missing,
+                             const BackendMaker& backend = {},
+                             const oracle::Given& given = {}) const;
 
   std::filesystem::path folder;
   std::string prefix;

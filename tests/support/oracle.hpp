@@ -19,7 +19,18 @@ struct Grm {
   std::vector<std::size_t> counts;
 };
 
-// Skips monomorphic and uncalled variants. A pair with nothing to divide by gets 0.
-Grm grm(const Genotypes& genotypes, const std::string& method, bool pairwise);
+// Each has a number for every variant, or none.
+struct Given {
+  std::vector<double> frequencies;
+  std::vector<double> weights;
+};
+
+// Skips uncalled variants, and but for king and ibs monomorphic ones. A pair with nothing to divide
+// by gets 0.
+Grm grm(const Genotypes& genotypes, const std::string& method, bool pairwise,
+        const Given& given = {});
+
+// Negative if nothing is called.
+long double frequency(const std::vector<std::int8_t>& calls);
 
 }  // namespace oracle

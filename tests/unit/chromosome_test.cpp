@@ -71,14 +71,14 @@ TEST_F(Chromosomes, AutosomesSettlesIt) {
 
 TEST_F(Chromosomes, ThoseAskedForByNameCount) {
   EXPECT_EQ(used({"1", "2", "23", "chrX"}, {}, {}, {"X", "2-23"}), (Texts{"2", "23", "chrX"}));
-  EXPECT_EQ(used({"1", "2", "X"}, {.like = Like::plink2}, {}, {"X", "2"}), (Texts{"2"}));
+  EXPECT_EQ(used({"1", "2", "X"}, {.like = "plink2"}, {}, {"X", "2"}), (Texts{"2"}));
 }
 
 TEST_F(Chromosomes, PeersHaveTheirOwnRules) {
   const Texts names{"0", "chr2", "23", "24", "25", "26", "27", "X", "contig"};
-  EXPECT_EQ(used(names, {.like = Like::plink2}), (Texts{"0", "chr2", "25", "27", "contig"}));
-  EXPECT_EQ(used(names, {.like = Like::gcta}), (Texts{"chr2"}));
-  EXPECT_EQ(used(names, {.like = Like::gcta, .autosomes = 24}), (Texts{"chr2", "23", "24"}));
+  EXPECT_EQ(used(names, {.like = "plink2"}), (Texts{"0", "chr2", "25", "27", "contig"}));
+  EXPECT_EQ(used(names, {.like = "gcta"}), (Texts{"chr2"}));
+  EXPECT_EQ(used(names, {.like = "gcta", .autosomes = 24}), (Texts{"chr2", "23", "24"}));
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ class Filesets : public WithFiles {
   [[nodiscard]] Texts names() const { return sample_names(Fileset({prefix}).samples()); }
 
   void expect_clean_result() const {
-    EXPECT_THAT(grm({.like = Like::plink2}).values, is_standardized_t());
+    EXPECT_THAT(grm({.like = "plink2"}).values, is_standardized_t());
     const Fileset fileset({prefix});
     EXPECT_THAT(sample_names(fileset.samples()), ElementsAre("S1", "S2", "S3", "S4"));
     EXPECT_EQ(fileset.samples()[0].fid, "F1");
@@ -172,7 +172,7 @@ TEST_F(Filesets, IdsAreText) {
   EXPECT_EQ(fileset.samples()[1].fid, "herd 2");
   EXPECT_EQ(fileset.variant(0).id, "my snp");
   EXPECT_THAT(fileset.chromosomes(), ElementsAre("1", "LG 1"));
-  EXPECT_THAT(grm({.like = Like::plink2}).values, is_standardized_t());
+  EXPECT_THAT(grm({.like = "plink2"}).values, is_standardized_t());
 }
 
 TEST_F(Filesets, NamesAreUnambiguous) {
@@ -294,8 +294,7 @@ TEST_F(Filesets, TruncationAfterOpeningIsAnErrorNotACrash) {
     std::filesystem::resize_file(prefix + ".bed", 3);
     if (access == Access::mapped) {
       // As if it had shrunk between a check and a read.
-      std::vector<std::uint8_t> scratch;
-      EXPECT_EQ(*fileset.row_bytes(150, {0, 1}, scratch), 0);
+      EXPECT_EQ(*fileset.find_row(150, {0, 1}), 0);
     }
     EXPECT_THAT(refusal(Fault::input, [&] { grm_of(Selection(fileset)); }),
                 mentions({"data.bed changed"}));

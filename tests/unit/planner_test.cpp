@@ -1,4 +1,4 @@
-#include "engine/planner.hpp"
+#include "plan/weights.hpp"
 
 #include <cmath>
 
@@ -7,7 +7,7 @@
 namespace bedgram::test {
 namespace {
 
-PlannerGoal goal_of(double mean_error) { return {mean_error, 127, 127, 8191, 255, 256, 10000000}; }
+PlannerGoal goal_of(double mean_error) { return {mean_error, 63, 127, 256, 10000000}; }
 
 std::vector<double> random_weights(std::size_t count, double spread) {
   Random random(13);
@@ -27,7 +27,6 @@ double check(const std::vector<double>& weights, const PlannerGoal& goal) {
     for (const Factors& factors : group.factors) {
       EXPECT_TRUE(factors.a >= 1 && factors.a <= goal.largest_a);
       EXPECT_LE(std::abs(factors.b), goal.largest_b);
-      EXPECT_LE(std::abs(factors.a * factors.b), goal.largest_product);
       rebuilt[factors.variant] += static_cast<long double>(group.scale) * factors.a * factors.b;
       ++terms;
     }
@@ -47,7 +46,7 @@ TEST(Planner, MeetsAnyGoalWithinTheLimits) {
     for (const double spread : {1.001, 25.0, 1e6}) {
       for (const double error : {1e-3, 1e-6, 1e-10, 1e-14}) {
         check(random_weights(count, spread), goal_of(error));
-        check(random_weights(count, spread), {error, 63, 127, 8001, 1, 20000, 0});
+        check(random_weights(count, spread), {error, 63, 127, 20000, 0});
       }
     }
   }

@@ -55,7 +55,10 @@ TEST_F(Resources, MemorySizesNeedAUnit) {
 }
 
 TEST_F(Resources, WhatCannotFitIsRefusedWithItsSize) {
-  EXPECT_THAT(refusal(Fault::memory, [] { MatrixSink::require_room(5000000, {}); }),
+  EXPECT_THAT(refusal(Fault::memory,
+                      [] {
+                        MatrixSink::require_room({5000000, 5000000}, 1, {});
+                      }),
               mentions({"5,000,000 x 5,000,000", "181.9 TiB", "is free"}));
   write(kT);
   EXPECT_THAT(refusal(Fault::memory, [&] { std::ignore = grm({}, {.memory = 10240}); }),

@@ -24,7 +24,7 @@ TEST_F(Simulation, HasTheFrequenciesAndMissingCallsAskedFor) {
   const Fileset fileset({prefix});
   EXPECT_EQ(fileset.chromosomes().size(), 22);
   int below_geometric_mean = 0;
-  for (const Counts& counts : count_by_variant(Selection(fileset), {})) {
+  for (const Counts& counts : count_by_variant(Selection(fileset).view(), Context{})) {
     EXPECT_NEAR(counts.frequency(), 0.25, 0.18);
     EXPECT_NEAR(counts.missing_rate(), 0.2, 0.03);
     if (counts.frequency() < 0.2) ++below_geometric_mean;
@@ -46,7 +46,7 @@ TEST_F(Simulation, FamiliesAreRelated) {
 TEST_F(Simulation, PopulationsDrift) {
   simulate({.samples = 100, .variants = 8000, .min_maf = 0.3, .populations = 2, .fst = 0.1}, prefix,
            {});
-  const std::vector<double> first = grm({.method = Method::vanraden}).row(0);
+  const std::vector<double> first = grm({.method = "vanraden"}).row(0);
   for (std::size_t other = 1; other < first.size(); ++other) {
     EXPECT_NEAR(first[other], other % 2 == 0 ? 0.1 : -0.1, 0.05) << other;
   }

@@ -1,4 +1,5 @@
 #include "bedgram/stats.hpp"
+#include "geno/tiled_copy.hpp"
 #include "support/fixtures.hpp"
 
 namespace bedgram::test {
@@ -50,6 +51,25 @@ TEST_F(Views, ASelectionEqualsARewrittenFile) {
   }
 }
 
+TEST_F(Views, ATiledCopyHasTheSameCodes) {
+  genotypes = random_genotypes(2500, 40, 0.05, 0.1, random);
+  write(genotypes);
+  const Fileset fileset({prefix}, Access::reads);
+  Team team({});
+  for (int round = 0; round < 4; ++round) {
+    const Indices samples = random_subset(2500, round);
+    const Indices variants = random_subset(40, round + 1);
+    const OwnedView copy = make_tiled_copy({&fileset, samples, variants}, folder, team);
+    const Range some{samples.size() / 3, samples.size()};
+    RowReader original(View{&fileset, samples, variants}.only_samples(some));
+    RowReader copied(copy.view().only_samples(some));
+    for (RowReader* reader : {&original, &copied}) reader->start(Range{0, variants.size()});
+    for (std::size_t at = 0; at < variants.size(); ++at)
+      EXPECT_TRUE(std::ranges::equal(original.next(), copied.next()));
+  }
+  EXPECT_EQ(files().size(), 3);
+}
+
 TEST_F(Views, CountsMatchCountingByHand) {
   for (const auto& [samples, variants] : {std::pair(2100, 30), {30, 2100}, {64, 17}}) {
     genotypes = random_genotypes(samples, variants, 0.05, 0.1, random);
@@ -67,8 +87,10 @@ TEST_F(Views, CountsMatchCountingByHand) {
           ++of_sample[sample][subset[variant][sample] + 1];
         }
       }
-      EXPECT_TRUE(std::ranges::equal(count_by_variant(selection, {}), of_variant, {}, by_copies));
-      EXPECT_TRUE(std::ranges::equal(count_by_sample(selection, {}), of_sample, {}, by_copies));
+      EXPECT_TRUE(std::ranges::equal(count_by_variant(selection.view(), Context{}), of_variant, {},
+                                     by_copies));
+      EXPECT_TRUE(std::ranges::equal(count_by_sample(selection.view(), Context{}), of_sample, {},
+                                     by_copies));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace bedgram {
@@ -17,9 +18,21 @@ struct Context {
   // Called on the calling thread, many times a second, with the share of the job that is done.
   // An exception thrown here stops the job and reaches the caller.
   std::function<void(double)> on_progress;
+
+  // Called on the calling thread with a warning that cannot wait. The job's report has it too.
+  std::function<void(const std::string&)> on_warning;
+
+  std::string temporary_folder;  // empty: TMPDIR
 };
 
 constexpr std::size_t kMaxThreads = 4096;
+
+// The context's cap, or what the machine and the cgroup have free if that is less.
+std::size_t usable_memory(const Context& context);
+
+// Throws "`what` needs ..., but ...", and then the advice, if that is less.
+void require_memory(double bytes, const Context& context, const std::string& what,
+                    const std::string& advice = "");
 
 Device parse_device(std::string_view name);
 

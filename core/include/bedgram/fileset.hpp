@@ -3,20 +3,23 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "bedgram/range.hpp"
+#include "bedgram/source.hpp"
 
 namespace bedgram {
 
 struct Sample {
   std::string fid;
   std::string iid;
-  bool founder = true;   // neither parent is named
-  std::size_t line = 0;  // in the file that lists it, for messages
+  bool founder = true;     // neither parent is named
+  std::size_t line = 0;    // in the file that lists it, for messages
+  bool phenotyped = true;  // its phenotype is not -9 or NA
 };
 
 // One line of a .bim. The text belongs to the fileset.
@@ -33,20 +36,27 @@ enum class Access {
   reads,
 };
 
+// Sizes that stand in for the text files, which are then not read. Samples are named by their
+// numbers, and variants have no names.
+struct KnownSizes {
+  std::optional<std::size_t> samples;
+  std::vector<std::size_t> variants;  // of each .bed
+};
+
 // One or more .bed/.bim/.fam trios with the same samples, their variants joined in order.
-class Fileset {
+class Fileset final : public Source {
  public:
   // Each path is a prefix, or the name of any of the three files.
-  explicit Fileset(const std::vector<std::string>& paths, Access access = Access::mapped);
-  ~Fileset();
-  Fileset(const Fileset&) = delete;
-  Fileset& operator=(const Fileset&) = delete;
+  explicit Fileset(const std::vector<std::string>& paths, Access access = Access::mapped,
+                   const KnownSizes& known = {});
+  ~Fileset() override;
 
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
 
   [[nodiscard]] std::size_t variant_count() const { return chromosome_of_.size(); }
 
   [[nodiscard]] Variant variant(std::size_t index) const;
+  [[nodiscard]] std::vector<Variant> variants(std::span<const Index> positions) const;
 
   // The distinct chromosome names in order of appearance, and each variant's place among them.
   [[nodiscard]] const std::vector<std::string>& chromosomes() const { return chromosomes_; }
@@ -64,14 +74,16 @@ class Fileset {
   // Memory that the fileset holds, not counting mapped files.
   [[nodiscard]] std::size_t bytes_held() const;
 
-  // Part of a variant's row, four samples a byte. At least 8 bytes after it can be read too. The
-  // pointer may lead into `scratch`.
-  const std::uint8_t* row_bytes(std::size_t variant, Range bytes,
-                                std::vector<std::uint8_t>& scratch) const;
-  void prefetch(std::size_t variant, Range bytes) const;
+  // The size of its .bed files, and whether they are all mapped or held in memory.
+  [[nodiscard]] std::size_t bed_bytes() const;
+  [[nodiscard]] bool is_mapped() const;
 
-  // Throws if a .bed was cut short or rewritten since it was opened.
-  void require_unchanged() const;
+  // Of each .bed, as it was given.
+  [[nodiscard]] std::vector<std::string> bed_paths() const;
+
+  [[nodiscard]] const std::uint8_t* find_row(Index variant, Range bytes) const override;
+  void copy_rows(std::span<const Index> variants, Range bytes, std::uint8_t* target) const override;
+  void require_unchanged() const override;
 
  private:
   struct Part;

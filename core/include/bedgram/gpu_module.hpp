@@ -13,7 +13,7 @@ namespace bedgram {
 
 // Jobs use the defaults. Tests and benchmarks change them to reach every path.
 struct GpuSettings {
-  double smallest_job = 1e12;  // pairs times variants; below it, starting CUDA is not worth it
+  double smallest_job = 1e12;  // in multiply-adds; below it, starting CUDA is not worth it
   bool float64 = false;        // the baseline: cublasDsyrk and cublasDgemm for all but pair counts
   bool int8 = true;            // false acts as if cuBLAS had refused it
   std::size_t most_devices = 64;
@@ -24,18 +24,20 @@ struct GpuSettings {
   double sparse_rate = 0.02;              // above it, missing rows are cheaper as int8 products
 };
 
-// Runs items 0 to count - 1 on the job's threads.
-using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>&)>;
-
-// Both functions throw an Error of Fault::device that names the cause if no GPU can be used.
+// Its functions throw an Error of Fault::device that names the cause if no GPU can be used.
 struct GpuModule {
-  // Raise it with any change to what crosses this boundary: this file, backend.hpp, View, Fileset.
-  static constexpr int kInterface = 1;
+  // Raise it with any change to what crosses this boundary: this file, backend.hpp, View, Source.
+  static constexpr int kInterface = 2;
 
   int interface;
   const char* version;
   std::vector<DeviceInfo> (*list_devices)();
   std::unique_ptr<Backend> (*make_backend)(const GpuSettings& settings, ParallelFor parallel_for);
+
+  // The view and the values must outlive it.
+  std::unique_ptr<Multiplier> (*make_multiplier)(const GpuSettings& settings, const View& view,
+                                                 std::span<const CodeValues> values,
+                                                 ParallelFor parallel_for);
 };
 
 }  // namespace bedgram

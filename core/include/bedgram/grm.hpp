@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,51 +13,159 @@
 
 namespace bedgram {
 
-// Finished entries of the lower triangle. `counts` holds the number of variants behind each entry,
-// or is null if that is `variant_count` everywhere.
-struct GrmBlock : Block {
-  std::size_t variant_count = 0;
+// A symmetric matrix, of which the lower triangle is computed, or a whole rectangle.
+struct GrmShape {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  bool symmetric = true;
+
+  [[nodiscard]] std::size_t row_length(std::size_t row) const {
+    return symmetric ? row + 1 : columns;
+  }
+
+  [[nodiscard]] std::size_t entries_before(std::size_t row) const {
+    return symmetric ? row * (row + 1) / 2 : row * columns;
+  }
+
+  [[nodiscard]] std::size_t entries_in(Range band) const {
+    return entries_before(band.end) - entries_before(band.begin);
+  }
 };
 
-// Where a GRM goes. Each entry of the lower triangle arrives once.
+// Finished entries. `counts` holds the number of variants behind each, or is null if that is
+// `variant_count` everywhere.
+struct GrmBlock : Block {
+  GrmShape shape;
+  const double* counts = nullptr;
+  std::size_t variant_count = 0;
+  std::size_t matrix = 0;  // which of a LOCO job's
+
+  [[nodiscard]] Range columns_of(std::size_t row) const {
+    return area.columns.within({0, shape.row_length(row)});
+  }
+
+  // Whether a sparse matrix has the entry.
+  [[nodiscard]] bool reaches(double cutoff, std::size_t row, std::size_t column) const {
+    return values[offset(row, column)] >= cutoff || (shape.symmetric && row == column);
+  }
+};
+
+// Where a GRM goes. Bands of rows come in order, and the blocks of a band from left to right.
 class GrmSink {
  public:
   virtual ~GrmSink() = default;
 
-  // Memory that the sink fills, which counts against the job's cap.
-  [[nodiscard]] virtual std::size_t bytes_held() const = 0;
+  virtual void write(const GrmBlock& block, const ParallelFor& parallel_for) = 0;
 
-  // Takes some rows of a block. Called from several threads at once, for different rows.
-  virtual void write(const GrmBlock& block, Range rows) = 0;
+  // Every entry of these rows has been written.
+  virtual void end_band(Range /*rows*/, const ParallelFor& /*parallel_for*/) {}
 };
 
-// Fills both triangles of a square float64 matrix that the caller owns.
+// Fills float64 matrices that the caller owns, column by column, with both triangles.
 class MatrixSink final : public GrmSink {
  public:
-  // Throws, with the size, if the matrix cannot fit. Call it before allocating.
-  static void require_room(std::size_t sample_count, const Context& context);
+  // Returns their bytes, or throws if they cannot fit. Call it before allocating.
+  static std::size_t require_room(const GrmShape& shape, std::size_t count, const Context& context);
 
-  MatrixSink(double* matrix, std::size_t sample_count);
+  explicit MatrixSink(std::vector<double*> matrices) : matrices_(std::move(matrices)) {}
 
-  [[nodiscard]] std::size_t bytes_held() const override;
-  void write(const GrmBlock& block, Range rows) override;
+  void write(const GrmBlock& block, const ParallelFor& parallel_for) override;
 
  private:
-  double* matrix_;
-  std::size_t side_;
+  std::vector<double*> matrices_;
+};
+
+// Keeps the entries that reach a cutoff, and the diagonal, in the order of their rows and columns.
+class PairSink : public GrmSink {
+ public:
+  struct Entry {
+    Index row;
+    Index column;
+    double value;
+  };
+
+  // Throws once they take more than `most_bytes`.
+  PairSink(double cutoff, std::size_t most_bytes) : cutoff_(cutoff), most_bytes_(most_bytes) {}
+
+  void write(const GrmBlock& block, const ParallelFor& parallel_for) override;
+  void end_band(Range rows, const ParallelFor& parallel_for) override;
+
+  std::vector<Entry> entries;
+
+ private:
+  double cutoff_;
+  std::size_t most_bytes_;
+  std::size_t sorted_ = 0;
 };
 
 struct GrmReport {
   std::size_t variants_used = 0;
-  std::size_t terms = 0;  // int8 products per pair of samples
-  std::size_t panels = 0;
+  std::size_t terms = 0;  // int8 products for each pair of samples, on a GPU
+  std::string device;
   std::vector<std::string> summary;  // what was used, what was left out and why, and on what
   std::vector<std::string> warnings;
   std::vector<StageTime> times;
   std::vector<StageTime> device_times;
+  double parallel_seconds = 0;  // in loops that the threads share
 };
 
+// What decides a job's numbers, so that files of two runs can be told apart.
+struct GrmIdentity {
+  std::string settings;
+  std::string arithmetic;       // changes the last bits only
+  std::vector<double> numbers;  // each variant's frequency and weight
+};
+
+struct BackendChoice;
+
+// A GRM that is checked, planned and loaded on a device. It holds threads until it is destroyed.
+class GrmJob {
+ public:
+  struct Setup {
+    std::size_t sink_bytes = 0;  // they count against the memory cap
+    bool dry_run = false;        // run() will not be called, so nothing is copied
+    const BackendChoice* backends = nullptr;
+  };
+
+  // The selection and the options must outlive it.
+  GrmJob(const Selection& selection, const GrmOptions& options, const Context& context,
+         const Setup& setup);
+  ~GrmJob();
+  GrmJob(const GrmJob&) = delete;
+  GrmJob& operator=(const GrmJob&) = delete;
+
+  static GrmShape shape_of(const Selection& selection, const GrmOptions& options);
+
+  // For LOCO, the chromosome that each matrix leaves out. Otherwise one empty name.
+  [[nodiscard]] std::vector<std::string> left_out() const;
+
+  // The same before there is a job, for a caller whose sink depends on it. It counts the alleles.
+  static std::vector<std::string> left_out_of(const Selection& selection, const GrmOptions& options,
+                                              const Context& context);
+
+  // Each row's entry with itself.
+  [[nodiscard]] std::vector<double> diagonal() const;
+
+  // The samples and variants that are used. Against a reference, its samples come first.
+  [[nodiscard]] View genotypes() const;
+
+  [[nodiscard]] GrmIdentity identity() const;
+  [[nodiscard]] std::size_t memory_bytes() const;
+  [[nodiscard]] std::size_t temporary_bytes() const;
+  [[nodiscard]] ParallelFor parallel_for() const;
+
+  // Some of the rows. Their bits do not depend on which.
+  void run(GrmSink& sink, Range rows);
+
+  [[nodiscard]] GrmReport report() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// A whole job in one call.
 GrmReport compute_grm(const Selection& selection, const GrmOptions& options, const Context& context,
-                      GrmSink& sink);
+                      GrmSink& sink, const GrmJob::Setup& setup = {});
 
 }  // namespace bedgram

@@ -1,55 +1,96 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bedgram/fileset.hpp"
 #include "bedgram/grm.hpp"
-#include "bedgram/output.hpp"
 
-// GCTA's binary GRM: PREFIX.grm.bin, PREFIX.grm.N.bin and PREFIX.grm.id.
+// Matrices in the files of other programs. docs/formats.md has the layouts.
 namespace bedgram {
 
-// Adds the three files to `outputs`. They appear when the caller commits it.
-class GrmBinSink final : public GrmSink {
- public:
-  GrmBinSink(OutputSet& outputs, const std::string& prefix, std::span<const Sample> samples);
+struct Format;
 
-  [[nodiscard]] std::size_t bytes_held() const override { return 0; }
+// For help texts: "a, b, c".
+std::string format_names();
 
-  void write(const GrmBlock& block, Range rows) override;
+// A matrix's files: a common prefix, and a format.
+struct GrmFiles {
+  // `path` is the prefix, or the name of any of the files. With no `format` given, that name
+  // decides; a prefix then stands for `usual`.
+  GrmFiles(const std::string& path, const std::optional<std::string>& format,
+           std::string_view usual = "grm-bin");
 
- private:
-  const OutputFile* values_;
-  const OutputFile* counts_;
+  // The same, but a prefix stands for the files that exist.
+  static GrmFiles existing(const std::string& path, const std::optional<std::string>& format);
+
+  [[nodiscard]] std::string ids_path() const;
+
+  // Empty unless the counts have a file of their own.
+  [[nodiscard]] std::string counts_path() const;
+
+  [[nodiscard]] bool is_sparse() const;
+  [[nodiscard]] bool is_inverse() const;
+
+  std::string prefix;
+  const Format* format;
 };
 
-// Writes a symmetric matrix; `path` is the prefix, or the name of any of the files.
-// `counts` is a matrix of the same size, one number for every pair, or
-// empty for no .grm.N.bin.
-void write_grm_bin(const std::string& path, std::span<const Sample> samples,
-                   std::span<const double> matrix, std::span<const double> counts);
+// A symmetric matrix in memory.
+struct StoredGrm {
+  std::span<const Sample> samples;
+  std::span<const double> matrix;  // square; or empty, and then `entries` has its lower triangle
+  std::span<const PairSink::Entry> entries;  // in the order of their rows and columns
+  std::span<const double> counts;            // like `matrix`, one number for every pair, or empty
+  std::optional<double> cutoff;              // for a sparse format
+};
+
+// The files replace earlier ones only when all are whole. Returns their names.
+std::vector<std::string> write_grm(const GrmFiles& files, const StoredGrm& grm,
+                                   const Context& context);
+
+// Throws unless the two triangles of a square matrix agree to what a float32 keeps.
+void require_symmetric(std::span<const double> matrix, std::size_t side, const std::string& what);
 
 std::vector<Sample> read_grm_ids(const std::string& path);
 
-class GrmBinReader {
+class GrmReader {
  public:
   enum class Content { values, counts };
 
-  // `path` is the prefix, or the name of any of the three files. Checks that their sizes agree.
-  GrmBinReader(const std::string& path, Content content);
+  GrmReader(GrmFiles files, Content content);
 
-  [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
+  [[nodiscard]] const GrmShape& shape() const { return shape_; }
 
-  // Fills both triangles of a square matrix.
+  // Both are empty for a format that need not name its samples, if it does not.
+  [[nodiscard]] const std::vector<Sample>& rows() const { return rows_; }
+
+  [[nodiscard]] const std::vector<Sample>& columns() const {
+    return shape_.symmetric ? rows_ : columns_;
+  }
+
+  // Fills the whole matrix, column by column.
   void read(double* matrix, const Context& context) const;
 
+  // Of a symmetric matrix, those of the lower triangle, in the order of their rows and columns.
+  [[nodiscard]] std::vector<PairSink::Entry> read_entries() const;
+
  private:
+  GrmFiles files_;
+  Content content_;
   std::string path_;
-  std::vector<Sample> samples_;
+  std::vector<Sample> rows_;
+  std::vector<Sample> columns_;
+  GrmShape shape_;
 };
+
+// CRC-32 of the view's codes, as a .bed would hold them if each row were padded to 64 samples. It
+// is the same in every release.
+std::uint32_t checksum_of(const View& view, const ParallelFor& parallel_for);
+std::uint32_t checksum_of(std::string_view bytes, std::uint32_t before = 0);
 
 }  // namespace bedgram

@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
-namespace bedgram {
+#include "bedgram/per_variant.hpp"
+#include "bedgram/selection.hpp"
 
-enum class Method { standardized, vanraden, centered };
+namespace bedgram {
 
 enum class MissingRule {
   pairwise,  // divide by the variants that both samples have called
@@ -19,29 +20,54 @@ enum class Precision {
   full,    // "double": 1e-10 on the same scale
 };
 
-// Whose conventions apply.
-enum class Like { bedgram, plink2, gcta };
+// Of a sparse matrix, as fastGWA has it.
+constexpr double kUsualCutoff = 0.05;
 
+// What is not set follows `like`, or else the method.
 struct GrmOptions {
-  Method method = Method::standardized;
-  std::optional<MissingRule> missing;  // default: by `like`, or else by the method
-  Like like = Like::bedgram;
+  std::optional<std::string> method;
+  std::optional<MissingRule> missing;
+  std::string like = "bedgram";  // whose conventions apply
   Precision precision = Precision::full;
   std::optional<int> autosomes;  // numeric chromosome codes above this are left out
-  double min_maf = 0;
+  std::optional<double> min_maf;
   double max_maf = 0.5;
-  double max_missing_rate = 1;
+  std::optional<double> max_missing_rate;
+
+  // With `against`, both are of the reference's variants.
+  PerVariant frequencies;  // of allele 1
+  PerVariant weights;      // a variant with none, or with 0, is left out
+
+  // A reference cohort. Its samples are the columns, and its variants and frequencies are used.
+  const Selection* against = nullptr;
+
+  // One matrix for each chromosome, without that chromosome.
+  bool loco = false;
+
+  // Entries below it, off the diagonal, are not wanted: all that holds of them is that they are
+  // below it.
+  std::optional<double> cutoff;
+
+  // The share of the identity matrix in the result.
+  double blend = 0;
 };
 
+constexpr double blended(double entry, bool on_diagonal, double blend) {
+  return (1 - blend) * entry + (on_diagonal ? blend : 0);
+}
+
+// Throws unless it is from 0 to 0.5.
+void validate_blend(double blend);
+
 // An unknown name is an error that lists the known ones.
-Method parse_method(std::string_view name);
 MissingRule parse_missing_rule(std::string_view name);
 Precision parse_precision(std::string_view name);
-Like parse_like(std::string_view name);
 
-std::string_view name_of(Method method);
 std::string_view name_of(MissingRule rule);
 std::string_view name_of(Precision precision);
-std::string_view name_of(Like like);
+
+// For help texts: "a, b, c".
+std::string method_names();
+std::string like_names();
 
 }  // namespace bedgram

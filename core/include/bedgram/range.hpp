@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace bedgram {
@@ -22,6 +23,10 @@ constexpr std::size_t round_up(std::size_t value, std::size_t step) {
   return ceil_div(value, step) * step;
 }
 
+constexpr double share(std::size_t part, std::size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
 // The positions from `begin` up to, but not including, `end`.
 struct Range {
   std::size_t begin = 0;
@@ -35,6 +40,12 @@ struct Range {
 
   [[nodiscard]] Range piece(std::size_t number, std::size_t length) const {
     return {std::min(end, begin + number * length), std::min(end, begin + (number + 1) * length)};
+  }
+
+  // Empty if they do not meet.
+  [[nodiscard]] Range within(Range other) const {
+    const std::size_t first = std::max(begin, other.begin);
+    return {first, std::max(first, std::min(end, other.end))};
   }
 
   bool operator==(const Range&) const = default;
@@ -51,7 +62,13 @@ struct Area {
     return rows == columns ? height * (height + 1) / 2
                            : height * static_cast<double>(columns.size());
   }
+
+  // The columns of a row that lie in the lower triangle.
+  [[nodiscard]] Range lower_columns(std::size_t row) const { return columns.within({0, row + 1}); }
 };
+
+// Runs items 0 to count - 1 on a job's threads.
+using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>&)>;
 
 // Cuts an area into squares, row by row, and keeps those that reach the lower triangle.
 std::vector<Area> lower_tiles(const Area& area, std::size_t side);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bedgram/fileset.hpp"
-#include "bedgram/range.hpp"
+#include "bedgram/view.hpp"
 
 namespace bedgram {
 
@@ -35,6 +35,8 @@ class Selection {
   [[nodiscard]] const Indices& samples() const { return samples_; }
 
   [[nodiscard]] const Indices& variants() const { return variants_; }
+
+  [[nodiscard]] View view() const { return {fileset_, samples_, variants_}; }
 
   [[nodiscard]] std::vector<Sample> sample_records() const;
 

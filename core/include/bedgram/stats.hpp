@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "bedgram/context.hpp"
-#include "bedgram/selection.hpp"
+#include "bedgram/view.hpp"
 
 namespace bedgram {
 
@@ -23,6 +24,10 @@ struct Counts {
 
   [[nodiscard]] std::uint64_t allele2() const { return 2 * std::uint64_t{no_copy} + one_copy; }
 
+  [[nodiscard]] std::array<std::uint32_t, 4> by_code() const {
+    return {two_copies, missing, one_copy, no_copy};
+  }
+
   // These three are NaN if nothing is called.
   [[nodiscard]] double frequency() const;
   [[nodiscard]] double maf() const;
@@ -31,7 +36,7 @@ struct Counts {
   [[nodiscard]] double missing_rate() const;
 };
 
-std::vector<Counts> count_by_variant(const Selection& selection, const Context& context);
-std::vector<Counts> count_by_sample(const Selection& selection, const Context& context);
+std::vector<Counts> count_by_variant(const View& view, const Context& context);
+std::vector<Counts> count_by_sample(const View& view, const Context& context);
 
 }  // namespace bedgram

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "bedgram/fileset.hpp"
 #include "bedgram/range.hpp"
+#include "bedgram/source.hpp"
 
 namespace bedgram {
 
@@ -19,32 +20,64 @@ constexpr unsigned kNoCopy = 3;
 constexpr std::size_t kCodesPerWord = 32;
 constexpr std::uint64_t kLowBitOfEachCode = 0x5555555555555555;
 
-// The low bit of every code that is a missing call.
-constexpr std::uint64_t missing_bits(std::uint64_t word) {
-  return word & ~(word >> 1) & kLowBitOfEachCode;
+// The low bit of every code in the word that equals `code`.
+constexpr std::uint64_t bits_of(unsigned code, std::uint64_t word) {
+  const std::uint64_t differs = word ^ code * kLowBitOfEachCode;
+  return ~(differs | differs >> 1) & kLowBitOfEachCode;
 }
 
-// A matrix of codes: some samples and variants of a fileset, in any order. It owns nothing.
+constexpr unsigned code_in(std::span<const std::uint64_t> words, std::size_t place) {
+  return static_cast<unsigned>(words[place / kCodesPerWord] >> (place % kCodesPerWord * 2) & 3);
+}
+
+// A matrix of codes: some samples and variants of a source, in any order. It owns nothing.
 struct View {
-  const Fileset* fileset = nullptr;
+  const Source* source = nullptr;
   std::span<const Index> samples;
   std::span<const Index> variants;
 
   [[nodiscard]] View only_samples(Range range) const {
-    return {fileset, samples.subspan(range.begin, range.size()), variants};
+    return {source, samples.subspan(range.begin, range.size()), variants};
   }
+
+  [[nodiscard]] View only_variants(Range range) const {
+    return {source, samples, variants.subspan(range.begin, range.size())};
+  }
+};
+
+// A view with its own lists, and perhaps its own source.
+struct OwnedView {
+  const Source* source = nullptr;
+  Indices samples;
+  Indices variants;
+  std::shared_ptr<const Source> owner;
+
+  [[nodiscard]] View view() const { return {source, samples, variants}; }
 };
 
 // Reads a view one variant at a time. Each thread needs its own.
 class RowReader {
  public:
+  // The most that is read ahead from a source that is not in memory, unless one row is longer.
+  static constexpr std::size_t kReadAhead = std::size_t{1} << 19;
+
+  // The view needs at least one sample.
   explicit RowReader(const View& view);
 
-  // The codes of the view's samples, low bits first, then zeros up to a multiple of 64 samples.
-  // Valid until the next call.
-  std::span<const std::uint64_t> read(std::size_t variant);
+  // Names the view's variants that the following calls of next() return.
+  void start(Range variants);
+  void start(std::span<const Index> variants);
 
-  void prefetch(std::size_t variant) const;
+  // The codes of the view's samples, low bits first, then zeros up to a multiple of 64 samples.
+  [[nodiscard]] std::size_t word_count() const { return words_.size(); }
+
+  void next(std::uint64_t* words);
+
+  // The same, valid until the next call.
+  std::span<const std::uint64_t> next() {
+    next(words_.data());
+    return words_;
+  }
 
  private:
   // Neighbours in the file that are neighbours in one output word too.
@@ -57,11 +90,15 @@ class RowReader {
   };
 
   void find_runs();
+  const std::uint8_t* next_bytes();
 
   View view_;
   Range bytes_;
   std::vector<Run> runs_;  // empty if the bytes can be copied as they are
-  std::vector<std::uint8_t> scratch_;
+  Indices queue_;          // in the source
+  std::size_t taken_ = 0;
+  Range copied_;  // of the queue
+  std::vector<std::uint8_t> copies_;
   std::vector<std::uint64_t> words_;
 };
 

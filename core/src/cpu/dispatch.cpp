@@ -1,7 +1,5 @@
 #include "cpu/dispatch.hpp"
 
-#include <sys/auxv.h>
-
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -11,17 +9,18 @@
 
 namespace bedgram::cpu {
 
+extern const Kernel kAvx512Kernel, kAvx2Kernel, kNeonKernel, kPortableKernel;
+
 std::vector<const Kernel*> usable_kernels() {
   std::vector<const Kernel*> kernels;
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw")) {
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl")) {
     kernels.push_back(&kAvx512Kernel);
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    kernels.push_back(&kAvx2Kernel);
-  }
+  if (__builtin_cpu_supports("avx2")) kernels.push_back(&kAvx2Kernel);
 #elif defined(__aarch64__)
-  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) kernels.push_back(&kNeonKernel);
+  kernels.push_back(&kNeonKernel);
 #endif
   kernels.push_back(&kPortableKernel);
   return kernels;

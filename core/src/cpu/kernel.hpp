@@ -3,98 +3,105 @@
 #include <cstddef>
 #include <cstdint>
 
-// Kernel files are compiled for their own instruction set, so they may share static functions only.
-// Of an inline function or a template, the linker could pick their copy for every caller.
+// Kernel files are compiled for their own instruction set, so what they share must have internal
+// linkage. Of an inline function or a template, the linker could pick their copy for every caller.
 namespace bedgram::cpu {
 
 // A strip is 64 samples: 16 bytes of codes for each variant, one variant after another.
 constexpr std::size_t kStrip = 64;
 constexpr std::size_t kStripBytes = 16;
 
-// Unpacked, a strip is four groups of 16 samples. A group has 64 bytes for each quad of terms:
-// the four int8 values of its first sample, then those of its second, and so on.
-constexpr std::size_t kQuad = 4;
-constexpr std::size_t kGroup = 16;
-constexpr std::size_t kQuadBytes = kGroup * kQuad;
-constexpr std::size_t kQuadTableBytes = 16;  // four tables of four entries
+// An entry is what one pattern of codes in a row's sample adds to a panel of columns: 64, 32 or 16
+// of them, as its integers have 16, 32 or 64 bits.
+constexpr std::size_t kEntryBytes = 128;
+constexpr std::size_t kMostEntries = 256;
 
-// Two terms must fit in an int16, or AVX2's vpmaddubsw saturates.
-constexpr int kLargestTerm = 16383;
+// The groups that are looked up at once. Their entries should stay in L1.
+constexpr std::size_t kStepGroups = 8;
 
-// Byte counters limit how many rows one call may add.
-constexpr std::size_t kMostRowsPerCall = 255;
+// Padded, so that the first and most used entries of the groups fall into different cache sets.
+constexpr std::size_t kGroupBytes = (kMostEntries + 4) * kEntryBytes;
 
-struct PackedPanel {
-  double scale;
-  std::uint32_t quads;
-  std::uint32_t int16_quads;  // this many pairs of terms can be summed in an int16
+// The entries of a step, and after them the leaves of one group.
+constexpr std::size_t kScratchBytes = (kStepGroups + 1) * kGroupBytes;
+
+// An entry's place is its offset in the scratch, in the largest unit that x86 scales an index by.
+constexpr std::size_t kPlaceUnit = 8;
+static_assert(kStepGroups * kGroupBytes / kPlaceUnit <= 65536);
+
+// Entry 0 of a group is zero. Each later one is an earlier entry plus one leaf.
+struct Node {
+  std::uint8_t parent;
+  std::uint8_t leaf;
 };
 
-struct Product {
-  const std::uint8_t* left;   // the first row's bytes in its first quad
-  const std::uint8_t* right;  // the first column's group
-  std::size_t group_stride;   // in bytes
-  const PackedPanel* panels;
-  std::size_t panel_count;
+// A few variants, the patterns of codes that the rows have there, and each row's pattern.
+struct Group {
+  const std::uint16_t* leaves;  // each is 4 * a variant of the run + a row's code
+  const Node* nodes;
+  const std::uint8_t* picks;  // for each row, its entry
+  std::uint32_t leaf_count;
+  std::uint32_t node_count;
+};
+
+// One run's sums for some rows and one panel of columns.
+struct PanelSums {
+  const std::uint8_t* codes;  // the panel's part of a strip
+  const void* tables;         // 4 x 4 integers for each variant
+  const Group* groups;
+  std::size_t steps;
+  const std::uint16_t* places;  // for each step and row, where its kStepGroups entries are
+  std::size_t step_stride;      // in places
+  std::size_t rows;
+  void* scratch;  // kScratchBytes, aligned to 64
+  void* totals;   // kEntryBytes for each row, aligned to 64
+
+  double scale;
+  bool is_unsigned;
+  bool overwrites;  // or else adds
   double* sums;
   std::size_t stride;
 };
 
-struct RowSum {
-  const std::uint8_t* codes;     // one strip
-  const std::int32_t* tables;    // of four entries each
-  const std::uint16_t* numbers;  // of the tables to add; their sum must fit in an int32
-  std::size_t count;
-  unsigned code_bits;  // a table's variant is its number without this many low bits
-  double scale;
-  double* sums;                    // 64 of them
-  std::uint32_t* counts;           // 64 of them, or null
-  std::uint32_t per_missing_call;  // what to add to a count, modulo 2^32
+// Thin products take 32 variants at a time, as eight planes: each has a byte for every sample, with
+// its codes at four variants.
+constexpr std::size_t kPlanes = 8;
+constexpr std::size_t kPlaneVariants = 4;
+constexpr std::size_t kSlab = kPlanes * kPlaneVariants;
+constexpr std::size_t kWidest = 8;  // columns at a time
+constexpr std::size_t kThinScratch = kPlanes * (256 + 8) * kWidest;
+
+// Rows of both arrays have as many numbers as the product is wide, and are aligned to that.
+struct Slab {
+  const std::uint8_t* planes;
+  std::size_t plane_stride;
+  std::size_t samples;
+  double* by_sample;
+  double* by_code;  // four rows for each variant
+  double* scratch;  // kThinScratch numbers, aligned to 64
 };
 
-static inline std::size_t variant_of(const RowSum& rows, std::size_t at) {
-  return std::size_t{rows.numbers[at]} >> rows.code_bits;
-}
+struct ThinKernels {
+  // Adds to each sample's row the rows of its codes.
+  void (*gather)(const Slab& slab);
 
-static inline const std::int32_t* table_of(const RowSum& rows, std::size_t at) {
-  return rows.tables + std::size_t{rows.numbers[at]} * 4;
-}
+  // Sets each code's row to the sum of the rows of its samples.
+  void (*scatter)(const Slab& slab);
+};
 
-static inline void add_counts(const RowSum& rows, const std::uint8_t* __restrict missing_calls) {
-  std::uint32_t* const counts = rows.counts;
-  const std::uint32_t step = rows.per_missing_call;
-  for (std::size_t at = 0; at < kStrip; ++at) counts[at] += step * missing_calls[at];
-}
-
-using Unpack = void (*)(const std::uint8_t* codes, const std::uint8_t* tables, std::size_t quads,
-                        std::uint8_t* groups);
-
-// Every kernel gives the same bits: integer sums are exact, and each is added with one fma.
+// Every kernel gives the same bits: all are one source, and add in the same order.
 struct Kernel {
   const char* name;
   const char* instructions;
-  std::size_t rows;     // of one product; divides 16
-  std::size_t columns;  // a multiple of 16 that divides 64
-  std::size_t depth;    // the terms to unpack at a time, so that one product's columns stay in L1
 
-  // One strip. `groups` is 64-byte aligned, and its groups are quads * kQuadBytes apart.
-  Unpack unpack_left;
-  Unpack unpack_right;
+  // For integers of 16, 32 and 64 bits.
+  void (*sum_pairs[3])(const PanelSums& panel);
 
-  // For each panel in turn: sums += scale * left * right'.
-  void (*multiply)(const Product& product);
+  // Turns four rows of codes, one after the other, into a plane. `words` is even.
+  void (*make_plane)(const std::uint64_t* rows, std::size_t words, std::uint8_t* plane);
 
-  // sums += scale * (the sum over the listed tables of table[code]).
-  void (*add_rows)(const RowSum& rows);
-
-  // The multiplying instructions alone, with no memory traffic: what the processor can do at best.
-  // Returns the number of int8 multiply-adds done. Null where the compiler picks the instructions.
-  std::uint64_t (*spin)(std::uint64_t rounds);
+  // For 1, 2, 4 and 8 columns.
+  ThinKernels thin[4];
 };
-
-extern const Kernel kPortableKernel;
-extern const Kernel kAvx2Kernel;
-extern const Kernel kAvx512Kernel;
-extern const Kernel kNeonKernel;
 
 }  // namespace bedgram::cpu

@@ -8,32 +8,53 @@
 #include "util/resources.hpp"
 
 namespace bedgram {
+namespace {
 
-BackendMaker gpu_backend(const GpuSettings& settings) {
-  return [settings](Team& team, Stopwatch&) {
-    return load_gpu_module().make_backend(settings, [&team](std::size_t count, const auto& task) {
-      team.for_each(count, [&](std::size_t item, std::size_t) { task(item); });
-    });
-  };
-}
-
-BackendChoice choose_backend(Device device, const Selection& selection,
-                             const GpuSettings& settings) {
-  const BackendMaker on_cpu = [](Team& team, Stopwatch& stopwatch) {
-    return cpu::make_backend(cpu::chosen_kernel(), team, stopwatch);
-  };
+template <typename Maker>
+Choice<Maker> choose(Device device, bool is_large, const Maker& on_gpu, const Maker& on_cpu) {
   if (device == Device::cpu) return {on_cpu, {}};
-  if (device == Device::cuda) return {gpu_backend(settings), {}};
-
-  const auto samples = static_cast<double>(selection.samples().size());
-  const auto variants = static_cast<double>(selection.variants().size());
-  if (samples * samples / 2 * variants >= settings.smallest_job) {
-    return {gpu_backend(settings), on_cpu};
-  }
-  return {[](Team&, Stopwatch&) -> std::unique_ptr<Backend> {
+  if (device == Device::cuda) return {on_gpu, {}};
+  if (is_large) return {on_gpu, on_cpu};
+  return {[](auto&&...) -> typename Maker::result_type {
             throw Error(Fault::device, "The job is too small to gain from one.");
           },
           on_cpu};
+}
+
+}  // namespace
+
+BackendMaker gpu_backend(const GpuSettings& settings) {
+  return [settings](Team& team, Stopwatch&) {
+    return load_gpu_module().make_backend(settings, team.parallel_for());
+  };
+}
+
+MultiplierMaker gpu_multiplier(const GpuSettings& settings) {
+  return [settings](const View& view, std::span<const CodeValues> values, Team& team) {
+    return load_gpu_module().make_multiplier(settings, view, values, team.parallel_for());
+  };
+}
+
+BackendChoice choose_backend(Device device, double pairs, std::size_t variants,
+                             const GpuSettings& settings) {
+  return {choose<BackendMaker>(device,
+                               pairs * static_cast<double>(variants) >= settings.smallest_job,
+                               gpu_backend(settings), [](Team& team, Stopwatch& stopwatch) {
+                                 return cpu::make_backend(cpu::chosen_kernel(), team, stopwatch);
+                               })};
+}
+
+MultiplierChoice choose_multiplier(Device device, const View& view, std::size_t columns,
+                                   const GpuSettings& settings) {
+  // With fewer columns, the CPU is done before the genotypes have reached the card.
+  constexpr std::size_t kFewestColumns = 16;
+  const double size = static_cast<double>(view.samples.size() * view.variants.size()) *
+                      static_cast<double>(columns);
+  return choose<MultiplierMaker>(
+      device, columns >= kFewestColumns && size >= settings.smallest_job, gpu_multiplier(settings),
+      [](const View& own, std::span<const CodeValues> values, Team& team) {
+        return cpu::make_multiplier(cpu::chosen_kernel(), own, values, team);
+      });
 }
 
 std::vector<DeviceInfo> list_devices() {

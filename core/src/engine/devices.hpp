@@ -4,24 +4,49 @@
 #include <memory>
 
 #include "bedgram/context.hpp"
+#include "bedgram/error.hpp"
 #include "bedgram/gpu_module.hpp"
-#include "bedgram/selection.hpp"
 #include "util/stopwatch.hpp"
 #include "util/team.hpp"
 
 namespace bedgram {
 
 using BackendMaker = std::function<std::unique_ptr<Backend>(Team&, Stopwatch&)>;
+using MultiplierMaker =
+    std::function<std::unique_ptr<Multiplier>(const View&, std::span<const CodeValues>, Team&)>;
 
-struct BackendChoice {
-  BackendMaker preferred;
-  BackendMaker fallback;  // if any: for when the preferred one cannot take the job
+template <typename Maker>
+struct Choice {
+  Maker preferred;
+  Maker fallback;  // if any: for when the preferred one cannot take the job
 };
 
-BackendMaker gpu_backend(const GpuSettings& settings);
+struct BackendChoice : Choice<BackendMaker> {};
 
-// The choice does not depend on the threads, so neither do the bits of a result.
-BackendChoice choose_backend(Device device, const Selection& selection,
+using MultiplierChoice = Choice<MultiplierMaker>;
+
+BackendMaker gpu_backend(const GpuSettings& settings);
+MultiplierMaker gpu_multiplier(const GpuSettings& settings);
+
+// Neither choice depends on the threads, so neither do the bits of a result.
+BackendChoice choose_backend(Device device, double pairs, std::size_t variants,
                              const GpuSettings& settings = {});
+
+// `columns` is the number that the view is multiplied with in all.
+MultiplierChoice choose_multiplier(Device device, const View& view, std::size_t columns,
+                                   const GpuSettings& settings = {});
+
+// start(maker), with the preferred one or, if that lacks the means, with the fallback.
+template <typename Maker, typename Start>
+auto on_first_that_works(const Choice<Maker>& choice, std::string& why_not, const Start& start) {
+  try {
+    return start(choice.preferred);
+  } catch (const Error& error) {
+    const bool lacks_means = error.fault() == Fault::device || error.fault() == Fault::memory;
+    if (!choice.fallback || !lacks_means) throw;
+    why_not = error.what();
+  }
+  return start(choice.fallback);
+}
 
 }  // namespace bedgram

@@ -1,149 +1,265 @@
-#include "engine/grm.hpp"
+#include "bedgram/grm.hpp"
 
-#include <optional>
+#include <algorithm>
+#include <atomic>
+#include <utility>
 
-#include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "engine/blocks.hpp"
-#include "engine/conventions.hpp"
-#include "engine/self_check.hpp"
+#include "engine/runner.hpp"
 #include "engine/summary.hpp"
-#include "engine/thin_pairs.hpp"
+#include "geno/tiled_copy.hpp"
+#include "model/conventions.hpp"
 
 namespace bedgram {
 namespace {
 
-// The sink, the fileset, and the selection, counts, model and weights of each sample and variant.
-double bytes_before_planning(const Selection& selection, const GrmSink& sink) {
-  constexpr std::size_t kPerVariant = 80;
-  constexpr std::size_t kPerSample = 256;
-  return static_cast<double>(sink.bytes_held() + selection.fileset().bytes_held() +
-                             selection.variants().size() * kPerVariant +
-                             selection.samples().size() * kPerSample);
+// The filesets, and the selection, counts, model and sums of each sample and variant.
+double bytes_before_blocks(const Selection& selection, const GrmOptions& options) {
+  const Selection& reference = options.against != nullptr ? *options.against : selection;
+  const Fileset& fileset = reference.fileset();
+  std::size_t samples = selection.samples().size();
+  std::size_t bytes = selection.fileset().bytes_held() + 64 * reference.variants().size();
+  if (options.against != nullptr) {
+    samples += reference.samples().size();
+    bytes += fileset.bytes_held() + 160 * (fileset.variant_count() + selection.variants().size());
+  }
+  const std::size_t matrices =
+      options.loco ? std::min<std::size_t>(fileset.chromosomes().size(), 200) : 1;
+  bytes += sizeof(double) * (options.frequencies.values.size() + options.weights.values.size());
+  return static_cast<double>(bytes + samples * (300 + 160 * matrices));
 }
 
-// What the program and the smallest block usually add to that, so that a job that cannot fit is
-// refused before any work, and with the size that it will need.
-double bytes_after_planning(const Selection& selection, std::size_t threads) {
-  constexpr std::size_t kPerVariant = 120;
-  constexpr std::size_t kPerThread = 200000;
-  const std::size_t variants = selection.variants().size();
-  const std::size_t smallest_block = 60000 + std::min<std::size_t>(400 * variants, 3600000);
-  return static_cast<double>(variants * kPerVariant + threads * kPerThread + smallest_block);
+// So that a job that cannot fit is refused before any work, and with the size that it will need.
+double bytes_of_smallest_block(const Selection& selection, const GrmOptions& options,
+                               std::size_t threads) {
+  const std::size_t variants =
+      (options.against != nullptr ? *options.against : selection).variants().size();
+  return static_cast<double>(300000 + 330000 * threads + 32 * variants +
+                             420 * std::min(variants, Run::kLongest));
 }
 
-void write(const GrmBlock& block, GrmSink& sink, Team& team) {
-  constexpr std::size_t kRowsPerWrite = 32;
-  team.for_each(block.area.rows.piece_count(kRowsPerWrite), [&](std::size_t piece, std::size_t) {
-    sink.write(block, block.area.rows.piece(piece, kRowsPerWrite));
-  });
+// A block reads a short piece of every row, which only the page cache serves well.
+bool needs_tiled_copy(const Selection& selection, const GrmOptions& options, const Model& model) {
+  constexpr std::size_t kFewestSamples = 8192;
+  std::size_t bytes = 0;
+  bool is_mapped = true;
+  for (const Selection* one : {&selection, options.against}) {
+    if (one == nullptr) continue;
+    bytes += one->fileset().bed_bytes();
+    is_mapped = is_mapped && one->fileset().is_mapped();
+  }
+  return model.sample_count() > kFewestSamples && (!is_mapped || bytes > usable_memory({}) / 4 * 3);
 }
 
-// What a job needs whatever its back end.
-struct Setting {
-  const Selection& selection;
-  const GrmOptions& options;
-  const MemoryBudget& budget;
-  double held_bytes;
-  Team& team;
-  Stopwatch& stopwatch;
-};
+std::vector<std::string> segment_names(const Model& model) {
+  std::vector<std::string> names;
+  for (const Segment& segment : model.segments) names.push_back(segment.name);
+  return names;
+}
 
-// A job that is planned for one back end and loaded there. Nothing has been written yet.
-class Job {
+// Blends a block, and watches how many of its entries reach the cutoff.
+class LastTouches final : public GrmSink {
  public:
-  Job(const Setting& setting, const BackendMaker& make_backend)
-      : setting_(setting), backend_(make_backend(setting.team, setting.stopwatch)) {
-    const Limits limits = backend_->limits();
-    setting.stopwatch.lap("start the device");
-    model_ = make_model(setting.selection, setting.options, limits.called_rows_above, setting.team);
-    setting.stopwatch.lap("count alleles");
-    plan_ = make_plan(model_, planned_error(setting.options.precision), limits, setting.team,
-                      setting.stopwatch);
-    setting.stopwatch.lap("plan");
-    blocks_.emplace(plan_.own_sums.size(), plan_.program, *backend_, setting.budget,
-                    setting.held_bytes);
-    backend_->load(model_.view(), plan_.program, blocks_->side());
-    setting.stopwatch.lap("start the device");
+  LastTouches(GrmSink& sink, const GrmOptions& options, std::function<void(std::string)> warn)
+      : sink_(sink), options_(options), warn_(std::move(warn)) {}
+
+  void write(const GrmBlock& block, const ParallelFor& parallel_for) override {
+    if (options_.blend > 0) blend(block, parallel_for);
+    if (options_.cutoff && warn_) watch(block, *options_.cutoff, parallel_for);
+    sink_.write(block, parallel_for);
   }
 
-  GrmReport run(GrmSink& sink) {
-    ThinPairs thin_pairs(model_, plan_);
-    for (std::size_t band = 0; band < blocks_->band_count(); ++band) {
-      for (std::size_t number = 0; number <= band; ++number) {
-        run_block({blocks_->at(band, number), model_.variants.size()}, thin_pairs, sink);
-      }
-    }
-    setting_.selection.fileset().require_unchanged();
-    return {.variants_used = model_.variants.size(),
-            .terms = plan_.program.terms.size(),
-            .panels = plan_.program.panels.size(),
-            .summary = summarize(model_, setting_.options, backend_->describe()),
-            .warnings = warnings_of(model_, plan_.overlap.missing, thin_pairs.unshared()),
-            .times = setting_.stopwatch.times(),
-            .device_times = backend_->device_times()};
+  void end_band(Range rows, const ParallelFor& parallel_for) override {
+    sink_.end_band(rows, parallel_for);
   }
 
  private:
-  void run_block(const GrmBlock& block, ThinPairs& thin_pairs, GrmSink& sink) {
-    Team& team = setting_.team;
-    const Range samples{0, plan_.own_sums.size()};
-    backend_->compute(block, [&](double share) {
-      team.report_progress((entries_done_ + share * block.area.lower_entries()) /
-                           Area{samples, samples}.lower_entries());
+  void blend(const GrmBlock& block, const ParallelFor& parallel_for) const {
+    parallel_for(block.area.rows.size(), [&](std::size_t place) {
+      const std::size_t row = block.area.rows.begin + place;
+      const Range columns = block.columns_of(row);
+      for (std::size_t column = columns.begin; column < columns.end; ++column) {
+        double& value = block.values[block.offset(row, column)];
+        value = blended(value, row == column, options_.blend);
+      }
     });
-    entries_done_ += block.area.lower_entries();
-    setting_.stopwatch.lap("wait for the device");
-    thin_pairs.mend(block, team);
-    setting_.stopwatch.lap("thinly shared pairs");
-    self_check(block, model_, plan_, promised_error(setting_.options.precision), *backend_, team);
-    setting_.stopwatch.lap("self-check");
-    write(block, sink, team);
-    setting_.stopwatch.lap("write");
   }
 
-  Setting setting_;
-  Model model_;
-  Plan plan_;
-  std::optional<Blocks> blocks_;
-  std::unique_ptr<Backend> backend_;
-  double entries_done_ = 0;
+  // Relatives are often neighbours in a file, so only blocks off the diagonal are extrapolated.
+  void watch(const GrmBlock& block, double cutoff, const ParallelFor& parallel_for) {
+    constexpr double kMostPerSample = 100;
+    const Area& area = block.area;
+    std::atomic<std::size_t> reached = 0;
+    parallel_for(area.rows.size(), [&](std::size_t place) {
+      const double* values = block.values + place * block.stride;
+      reached += static_cast<std::size_t>(
+          std::count_if(values, values + block.columns_of(area.rows.begin + place).size(),
+                        [&](double value) { return value >= cutoff; }));
+    });
+    const bool on_diagonal = block.shape.symmetric && area.columns.end > area.rows.begin;
+    const double all = static_cast<double>(block.shape.entries_before(block.shape.rows));
+    const double expected = on_diagonal ? share(reached * block.shape.rows, area.rows.size())
+                                        : static_cast<double>(reached) / area.lower_entries() * all;
+    if (reached < 1000 || expected < kMostPerSample * static_cast<double>(block.shape.rows)) return;
+    std::exchange(warn_, nullptr)(
+        "The result will not be sparse: about " + with_commas(static_cast<std::size_t>(expected)) +
+        " entries or more reach the cutoff of " + short_number(cutoff) +
+        ". The usual causes are mixed ancestry, rare or few variants, and too low a cutoff.");
+  }
+
+  GrmSink& sink_;
+  const GrmOptions& options_;
+  std::function<void(std::string)> warn_;  // until it has been used
 };
 
 }  // namespace
 
-GrmReport compute_grm(const Selection& selection, const GrmOptions& options, const Context& context,
-                      GrmSink& sink, const BackendChoice& backends) {
-  validate(options);
-  require_unique_ids(selection.sample_records(), selection.fileset().fam_path());
-  const MemoryBudget budget(context);
-  const double held = bytes_before_planning(selection, sink);
-  budget.require(held + bytes_after_planning(selection, usable_threads(context)),
-                 "A GRM of " + counted(selection.samples().size(), "sample") + " and " +
-                     counted(selection.variants().size(), "variant"));
+struct GrmJob::State {
+  State(const Selection& own_selection, const GrmOptions& own_options, const Context& own_context)
+      : selection(own_selection),
+        options(own_options),
+        context(own_context),
+        budget(context),
+        team(context) {}
 
+  const Selection& selection;
+  const GrmOptions& options;
+  Context context;
+  MemoryBudget budget;
   Stopwatch stopwatch;
-  Team team(context);
-  const Setting setting{selection, options, budget, held, team, stopwatch};
-  std::optional<Job> job;
-  std::string why_not;
-  try {
-    job.emplace(setting, backends.preferred);
-  } catch (const Error& error) {
-    const bool lacks_means = error.fault() == Fault::device || error.fault() == Fault::memory;
-    if (!backends.fallback || !lacks_means) throw;
-    why_not = error.what();
-  }
-  if (!job) job.emplace(setting, backends.fallback);
+  Team team;
+  Model model;
+  std::optional<OwnedView> original;  // if the model reads a copy
+  std::size_t temporary_bytes = 0;
+  std::unique_ptr<Runner> runner;
+  std::string why_no_gpu;
+};
 
-  GrmReport report = job->run(sink);
-  if (!why_not.empty()) report.summary.push_back("No GPU was used. " + why_not);
+GrmJob::GrmJob(const Selection& selection, const GrmOptions& options, const Context& context,
+               const Setup& setup) {
+  // What can be refused before any work is: the options, the IDs, and the smallest block's size.
+  std::ignore = Rules(options);
+  for (const Selection* one : {&selection, options.against}) {
+    if (one != nullptr) require_unique_ids(one->sample_records(), one->fileset().fam_path());
+  }
+  state_ = std::make_unique<State>(selection, options, context);
+  State& state = *state_;
+  const double held =
+      static_cast<double>(setup.sink_bytes) + bytes_before_blocks(selection, options);
+  state.budget.require(held + bytes_of_smallest_block(selection, options, state.team.size()),
+                       "A GRM of " + counted(selection.samples().size(), "sample") + " and " +
+                           counted(selection.variants().size(), "variant"));
+
+  Model& model = state.model = make_model(selection, options, state.team);
+  state.stopwatch.lap("count alleles");
+  if (needs_tiled_copy(selection, options, model)) {
+    state.temporary_bytes = model.variants.size() * ceil_div(model.sample_count(), 4);
+    if (!setup.dry_run) {
+      state.original = std::exchange(
+          model.genotypes, make_tiled_copy(model.view(), context.temporary_folder, state.team));
+      state.stopwatch.lap("copy the genotypes");
+    }
+  }
+  const Setting setting{model, options.precision, options.cutoff, state.budget,
+                        held,  state.team,        state.stopwatch};
+  state.runner = Runner::start(
+      setting,
+      setup.backends != nullptr
+          ? *setup.backends
+          : choose_backend(context.device, model.wanted.lower_entries(), model.variants.size()),
+      state.why_no_gpu);
+}
+
+GrmJob::~GrmJob() = default;
+
+GrmShape GrmJob::shape_of(const Selection& selection, const GrmOptions& options) {
+  const Selection& columns = options.against != nullptr ? *options.against : selection;
+  return {selection.samples().size(), columns.samples().size(), options.against == nullptr};
+}
+
+std::vector<std::string> GrmJob::left_out() const { return segment_names(state_->model); }
+
+std::vector<std::string> GrmJob::left_out_of(const Selection& selection, const GrmOptions& options,
+                                             const Context& context) {
+  Team team(context);
+  return segment_names(make_model(selection, options, team));
+}
+
+std::vector<double> GrmJob::diagonal() const {
+  const Model& model = state_->model;
+  const MatrixPlan& matrix = state_->runner->plan().matrices.front();
+  std::vector<double> entries;
+  for (std::size_t row = model.wanted.rows.begin; row < model.wanted.rows.end; ++row) {
+    entries.push_back(matrix.entry_of(model, matrix.own[row]));
+  }
+  return entries;
+}
+
+View GrmJob::genotypes() const {
+  return state_->original ? state_->original->view() : state_->model.view();
+}
+
+GrmIdentity GrmJob::identity() const {
+  const Model& model = state_->model;
+  GrmIdentity identity{describe_method(state_->options),
+                       std::string(version()) + "/" +
+                           std::to_string(static_cast<int>(state_->runner->backend().arithmetic())),
+                       {}};
+  identity.numbers.reserve(2 * model.variants.size() + model.segments.size());
+  for (const VariantModel& variant : model.variants) {
+    identity.numbers.push_back(variant.allele1_is_minor ? variant.mean : 2 - variant.mean);
+    identity.numbers.push_back(variant.weight);
+  }
+  for (const Segment& segment : model.segments) {
+    identity.numbers.push_back(static_cast<double>(segment.variants.end));
+  }
+  return identity;
+}
+
+std::size_t GrmJob::memory_bytes() const { return state_->runner->bytes(); }
+
+std::size_t GrmJob::temporary_bytes() const { return state_->temporary_bytes; }
+
+ParallelFor GrmJob::parallel_for() const { return state_->team.parallel_for(); }
+
+void GrmJob::run(GrmSink& sink, Range rows) {
+  State& state = *state_;
+  LastTouches touches(sink, state.options, [&](const std::string& warning) {
+    state.model.warnings.push_back(warning);
+    if (state.context.on_warning) state.context.on_warning(warning);
+  });
+  state.runner->run(touches, rows);
+}
+
+GrmReport GrmJob::report() const {
+  const State& state = *state_;
+  const Runner& runner = *state.runner;
+  GrmReport report{.variants_used = state.model.variants.size(),
+                   .summary = describe_input(state.model, state.selection, state.options),
+                   .warnings = input_warnings(state.model, state.selection, state.options),
+                   .times = state.stopwatch.times(),
+                   .device_times = runner.backend().device_times(),
+                   .parallel_seconds = state.team.parallel_seconds()};
+  for (const Program& program : runner.plan().programs) report.terms += program.terms.size();
+  report.summary.push_back(describe_method(state.options));
+  if (state.temporary_bytes > 0) {
+    report.summary.push_back("The genotypes are read in long runs, through a temporary copy of " +
+                             byte_size(static_cast<double>(state.temporary_bytes)) + ".");
+  }
+  report.device = runner.backend().describe();
+  describe_device(report.device, state.why_no_gpu, report.summary);
+  for (std::string& warning : sample_warnings(state.model, state.selection, state.options,
+                                              runner.plan().matrices, runner.unshared())) {
+    report.warnings.push_back(std::move(warning));
+  }
   return report;
 }
 
 GrmReport compute_grm(const Selection& selection, const GrmOptions& options, const Context& context,
-                      GrmSink& sink) {
-  return compute_grm(selection, options, context, sink, choose_backend(context.device, selection));
+                      GrmSink& sink, const GrmJob::Setup& setup) {
+  GrmJob job(selection, options, context, setup);
+  job.run(sink, {0, selection.samples().size()});
+  return job.report();
 }
 
 }  // namespace bedgram

@@ -6,7 +6,6 @@
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "engine/direct.hpp"
 
 namespace bedgram {
 namespace {
@@ -23,59 +22,73 @@ std::vector<Area> squares_of(const Area& area, std::size_t tile_side) {
 // The tiles of a row, or of a column, share their probes, so that few samples have to be read.
 std::vector<Pair> probes_of(const Area& area, std::size_t side) {
   const auto pick = [&](Range range, unsigned draw) {
-    std::mt19937 random(static_cast<unsigned>(
+    std::minstd_rand random(static_cast<unsigned>(
         (range.begin * 31 + area.rows.begin * 17 + area.columns.begin) * 4 + draw));
+    random.discard(3);
     return static_cast<Index>(range.begin + random() % range.size());
   };
   std::vector<Pair> probes;
   for (const Area& tile : squares_of(area, side)) {
     for (unsigned draw = 0; draw < 2; ++draw) {
-      const Index one = pick(tile.rows, draw);
-      const Index other = pick(tile.columns, 2 + draw);
-      probes.push_back({std::max(one, other), std::min(one, other)});
+      const Index row = pick(tile.rows.within({tile.columns.begin, tile.rows.end}), draw);
+      probes.push_back({row, pick(tile.lower_columns(row), 2 + draw)});
     }
   }
   return probes;
 }
 
-DirectSum own_sum(const Model& model, const Plan& plan, std::size_t sample) {
-  return {plan.own_sums[sample], model.variants.size() - plan.overlap.missing[sample]};
-}
-
 }  // namespace
 
-void self_check(const Block& block, const Model& model, const Plan& plan, double error,
-                const Backend& backend, Team& team) {
-  std::vector<Pair> pairs = probes_of(block.area, backend.tile_side());
-  std::vector<DirectSum> sums = direct_sums(model, pairs, team);
-  for (std::size_t sample = block.area.rows.begin; sample < block.area.columns.end; ++sample) {
+SelfCheck::SelfCheck(const Model& model, const Area& area, const Backend& backend, double error,
+                     Team& team)
+    : model_(model),
+      backend_(backend),
+      error_(error),
+      probes_(probes_of(area, backend.tile_side())),
+      tallies_(tally_segments(model, probes_, team)) {}
+
+void SelfCheck::check(const MatrixPlan& matrix, const Block& entries, const Block& counts) const {
+  std::vector<Pair> pairs = probes_;
+  std::vector<Tally> tallies = matrix.total(tallies_);
+  const Range diagonal = entries.area.rows.within(entries.area.columns);
+  for (std::size_t sample = diagonal.begin; sample < diagonal.end; ++sample) {
     pairs.push_back({static_cast<Index>(sample), static_cast<Index>(sample)});
-    sums.push_back(own_sum(model, plan, sample));
+    tallies.push_back(matrix.own[sample]);
   }
 
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     const auto [row, column] = pairs[at];
-    const double expected = entry_of(model, sums[at]);
-    const double found = block.values[block.offset(row, column)];
-    const double scale = std::sqrt(entry_of(model, own_sum(model, plan, row)) *
-                                   entry_of(model, own_sum(model, plan, column)));
-    const bool value_agrees = std::abs(found - expected) <= error * std::max(1.0, scale) ||
-                              (std::isnan(found) && std::isnan(expected));
-    const bool count_agrees =
-        block.counts == nullptr || block.counts[block.offset(row, column)] == sums[at].shared;
-    if (value_agrees && count_agrees) continue;
-
-    model.selection->fileset().require_unchanged();
-    throw Error(
-        Fault::self_check,
-        "The self-check failed, so there is no result. For the samples " + with_commas(row + 1UL) +
-            " and " + with_commas(column + 1UL) + ", " +
-            (value_agrees ? "the count of variants is wrong"
-                          : "the entry is off by " + short_number(found - expected)) +
-            " on " + backend.describe() +
-            ". This is a fault of the hardware or of bedgram; please report it. The device cpu, "
-            "with BEDGRAM_KERNEL=portable, uses other instructions.");
+    const double expected = matrix.entry_of(model_, tallies[at]);
+    const double found = entries.values[entries.offset(row, column)];
+    const double scale = std::sqrt(matrix.entry_of(model_, matrix.own[row]) *
+                                   matrix.entry_of(model_, matrix.own[column]));
+    const bool agrees = found == expected || (std::isnan(found) && std::isnan(expected)) ||
+                        std::abs(found - expected) <= error_ * std::max(1.0, scale);
+    if (!agrees) fail(pairs[at], "the entry is off by " + short_number(found - expected));
+    if (counts.values != nullptr &&
+        counts.values[counts.offset(row, column)] != tallies[at][kShared]) {
+      fail(pairs[at], "the count of variants is wrong");
+    }
   }
+}
+
+void SelfCheck::check_sum(Pair pair, double found, double expected, double error) const {
+  if (std::abs(found - expected) <= error) return;
+  fail(pair, "the screening sum is off by " + short_number(found - expected));
+}
+
+void SelfCheck::fail(Pair pair, const std::string& problem) const {
+  model_.genotypes.source->require_unchanged();
+  throw Error(Fault::self_check, "The self-check failed, so there is no result. For the samples " +
+                                     with_commas(pair.row + 1UL) + " and " +
+                                     with_commas(pair.column + 1UL) + ", " + problem +
+                                     blame(backend_.describe()));
+}
+
+std::string blame(const std::string& device) {
+  return " on " + device +
+         ". This is a fault of the hardware or of bedgram; please report it. The device cpu, with "
+         "BEDGRAM_KERNEL=portable, uses other instructions.";
 }
 
 }  // namespace bedgram

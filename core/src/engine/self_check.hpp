@@ -1,12 +1,38 @@
 #pragma once
 
-#include "engine/plan.hpp"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/blocks.hpp"
 
 namespace bedgram {
 
-// Compares a finished block with float64 arithmetic: its whole diagonal, and two entries of every
-// tile. Throws if one is further off than `error` allows.
-void self_check(const Block& block, const Model& model, const Plan& plan, double error,
-                const Backend& backend, Team& team);
+// Compares a block's entries with float64 arithmetic: its whole diagonal, and two of every tile.
+// Each check throws if one is further off than `error` allows.
+class SelfCheck {
+ public:
+  SelfCheck(const Model& model, const Area& area, const Backend& backend, double error, Team& team);
+
+  [[nodiscard]] const std::vector<Pair>& probes() const { return probes_; }
+
+  // `counts` has null values if there are none.
+  void check(const MatrixPlan& matrix, const Block& entries, const Block& counts) const;
+
+  // A screen's sum against the one that the host got.
+  void check_sum(Pair pair, double found, double expected, double error) const;
+
+ private:
+  [[noreturn]] void fail(Pair pair, const std::string& problem) const;
+
+  const Model& model_;
+  const Backend& backend_;
+  double error_;
+  std::vector<Pair> probes_;
+  std::vector<std::vector<Tally>> tallies_;  // of the probes, by segment
+};
+
+// Ends a message about a failed check on this device.
+std::string blame(const std::string& device);
 
 }  // namespace bedgram

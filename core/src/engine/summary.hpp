@@ -4,15 +4,28 @@
 #include <string>
 #include <vector>
 
-#include "engine/model.hpp"
+#include "plan/matrices.hpp"
 
 namespace bedgram {
 
-std::vector<std::string> summarize(const Model& model, const GrmOptions& options,
-                                   const std::string& device);
+// What was used, and what was left out and why.
+std::vector<std::string> describe_input(const Model& model, const Selection& selection,
+                                        const GrmOptions& options);
 
-// `unshared` has, for each sample, the number of samples with which it shares no called variant.
-std::vector<std::string> warnings_of(const Model& model, const std::vector<std::uint32_t>& missing,
-                                     const std::vector<std::size_t>& unshared);
+// One line, which names every option that changes the numbers but not the variants used.
+std::string describe_method(const GrmOptions& options);
+
+// `why_not` is the reason that no GPU was used, if one could have been.
+void describe_device(const std::string& device, const std::string& why_not,
+                     std::vector<std::string>& lines);
+
+std::vector<std::string> input_warnings(const Model& model, const Selection& selection,
+                                        const GrmOptions& options);
+
+// `unshared` is EntryMaker's.
+std::vector<std::string> sample_warnings(const Model& model, const Selection& selection,
+                                         const GrmOptions& options,
+                                         const std::vector<MatrixPlan>& matrices,
+                                         const std::vector<std::size_t>& unshared);
 
 }  // namespace bedgram

@@ -9,6 +9,5 @@
 namespace bedgram {
 
 std::vector<Counts> count_by_variant(const View& view, Team& team);
-std::vector<Counts> count_by_sample(const View& view, Team& team);
 
 }  // namespace bedgram

@@ -1,11 +1,11 @@
 #include "io/bed.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
+#include "io/runs.hpp"
 #include "util/resources.hpp"
 
 namespace bedgram {
@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::string_view kMagic = "\x6C\x1B";
 constexpr std::size_t kHeaderSize = 3;
-constexpr std::size_t kSlack = 8;  // lets a reader load a whole word at any byte
 
 bool is_text(std::string_view bytes) {
   return std::ranges::all_of(bytes, [](char letter) {
@@ -120,38 +119,31 @@ void BedFile::transpose() {
   }
 }
 
-const std::uint8_t* BedFile::row_bytes(std::size_t variant, Range bytes,
-                                       std::vector<std::uint8_t>& scratch) const {
+const std::uint8_t* BedFile::find_row(std::size_t variant, Range bytes) const {
   const std::size_t offset = variant * row_size_ + bytes.begin;
-  if (rows_ != nullptr && offset + bytes.size() + kSlack <= variants_ * row_size_) {
-    return rows_ + offset;
-  }
-  scratch.resize(bytes.size() + kSlack);
-  if (rows_ != nullptr) {
-    std::memcpy(scratch.data(), rows_ + offset, bytes.size());
-  } else {
-    file_.read_at(kHeaderSize + offset, scratch.data(), bytes.size());
-  }
-  return scratch.data();
+  const bool has_slack = offset + bytes.size() + Source::kSlack <= variants_ * row_size_;
+  return rows_ != nullptr && has_slack ? rows_ + offset : nullptr;
 }
 
-void BedFile::prefetch(std::size_t variant, Range bytes) const {
-  if (rows_ == nullptr) return;
-  // After the first lines the processor follows the stream by itself.
-  const std::size_t end = std::min(bytes.end, bytes.begin + 1024);
-  for (std::size_t at = bytes.begin; at < end; at += 64) {
-    __builtin_prefetch(rows_ + variant * row_size_ + at);
+void BedFile::copy_rows(std::span<const Index> variants, std::size_t first, Range bytes,
+                        std::uint8_t* target) const {
+  if (rows_ == nullptr) {
+    const auto read = [&](std::size_t offset, std::uint8_t* to, std::size_t count) {
+      file_.read_at(kHeaderSize + offset - first * row_size_, to, count);
+    };
+    return read_in_runs({read, row_size_, bytes}, variants, target, bytes.size());
   }
-  __builtin_prefetch(rows_ + variant * row_size_ + end - 1);
+  for (const Index variant : variants) {
+    target = std::copy_n(rows_ + (variant - first) * row_size_ + bytes.begin, bytes.size(), target);
+  }
 }
 
 std::array<std::size_t, 4> BedFile::probe(std::size_t slot) const {
-  std::array<std::size_t, 4> counts{};
-  std::vector<std::uint8_t> scratch;
   // One run of rows, so that a file on a network disk is not read all over.
-  for (std::size_t variant = 0; variant < std::min<std::size_t>(variants_, 1024); ++variant) {
-    ++counts[*row_bytes(variant, {slot / 4, slot / 4 + 1}, scratch) >> (slot % 4 * 2) & 3U];
-  }
+  std::vector<std::uint8_t> bytes(std::min<std::size_t>(variants_, 1024));
+  copy_rows(all_indices(bytes.size()), 0, {slot / 4, slot / 4 + 1}, bytes.data());
+  std::array<std::size_t, 4> counts{};
+  for (const std::uint8_t byte : bytes) ++counts[byte >> (slot % 4 * 2) & 3U];
   return counts;
 }
 

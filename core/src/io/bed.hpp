@@ -28,9 +28,14 @@ class BedFile {
   // Checks the size. A sample-major file is transposed into memory.
   void set_shape(const BedShape& shape, Access access);
 
-  const std::uint8_t* row_bytes(std::size_t variant, Range bytes,
-                                std::vector<std::uint8_t>& scratch) const;
-  void prefetch(std::size_t variant, Range bytes) const;
+  [[nodiscard]] const std::string& path() const { return file_.path(); }
+
+  [[nodiscard]] bool is_mapped() const { return rows_ != nullptr; }
+
+  // As a Source does. The file's first row has the number `first` among the `variants`.
+  [[nodiscard]] const std::uint8_t* find_row(std::size_t variant, Range bytes) const;
+  void copy_rows(std::span<const Index> variants, std::size_t first, Range bytes,
+                 std::uint8_t* target) const;
 
   // The size cannot show a .fam that is a line short or long, but the last byte of the rows often
   // does. Throws if it is plain, and otherwise returns a warning or nothing.

@@ -15,7 +15,7 @@ bool spaces_separate_too(const Fields& by_tabs) {
          !parse_number<double>(by_tabs[3]);
 }
 
-void split_record(std::string_view line, Fields& fields) {
+void split_bim_line(std::string_view line, Fields& fields) {
   split_columns(line, kShortColumnCount, fields);
   if (fields.size() >= kShortColumnCount && spaces_separate_too(fields)) {
     split_at_blanks(line, fields);
@@ -23,7 +23,7 @@ void split_record(std::string_view line, Fields& fields) {
 }
 
 // The names that people, R and pandas give the columns.
-bool is_header(const Fields& fields) {
+bool is_bim_header(const Fields& fields) {
   if (fields == Fields{"0", "1", "2", "3", "4", "5"}) return true;
   return fields.size() >= kShortColumnCount && !parse_number<double>(fields[2]) &&
          is_one_of(fields[0], {"chr", "chrom", "chromosome", "v1", "x1"});
@@ -43,8 +43,8 @@ BimFile::BimFile(const std::string& path, const std::function<void(std::string_v
   Fields fields;
   bool has_genetic_distance = true;
   file_.for_each_line([&](const Line& line) {
-    split_record(line.text, fields);
-    if (fields[0].starts_with('#') || (line_starts_.empty() && is_header(fields))) return;
+    split_bim_line(line.text, fields);
+    if (fields[0].starts_with('#') || (line_starts_.empty() && is_bim_header(fields))) return;
     if (line_starts_.empty()) has_genetic_distance = fields.size() > kShortColumnCount;
     if (fields.size() < kShortColumnCount) {
       file_.fail(line,
@@ -65,7 +65,7 @@ BimFile::BimFile(const std::string& path, const std::function<void(std::string_v
 Variant BimFile::variant(std::size_t index) const {
   Fields fields;
   fields.reserve(kShortColumnCount + 1);
-  split_record(file_.line_at(line_starts_[index]), fields);
+  split_bim_line(file_.line_at(line_starts_[index]), fields);
   const std::size_t position = fields.size() > kShortColumnCount ? 3 : 2;
   // Further columns may follow after spaces, even where tabs separate the others.
   const std::string_view allele2 = fields[position + 2].substr(0, fields[position + 2].find(' '));

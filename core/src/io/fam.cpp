@@ -137,9 +137,10 @@ std::vector<Sample> read_fam(const std::string& path) {
   samples.reserve(records.size());
   for (const Record& record : records) {
     const auto& fields = record.fields;
-    samples.push_back(
-        {std::string(fields[kFid].empty() ? "0" : fields[kFid]), std::string(fields[kIid]),
-         names_no_parent(fields[kFather]) && names_no_parent(fields[kMother]), record.line.number});
+    samples.push_back({std::string(fields[kFid].empty() ? "0" : fields[kFid]),
+                       std::string(fields[kIid]),
+                       names_no_parent(fields[kFather]) && names_no_parent(fields[kMother]),
+                       record.line.number, !is_one_of(fields[kPhenotype], {"-9", "na"})});
   }
   return samples;
 }

@@ -47,16 +47,31 @@ void require_same_samples(const std::vector<Sample>& first, const std::string& f
   }
 }
 
+std::vector<Sample> numbered_samples(std::size_t count, const std::string& bed_path) {
+  if (count / 4 > fs::file_size(bed_path)) {
+    throw Error(Fault::input, bed_path + " is too small for " + counted(count, "sample") + ".");
+  }
+  std::vector<Sample> samples;
+  for (std::size_t number = 1; number <= count; ++number) {
+    samples.push_back({"0", std::to_string(number), true, number});
+  }
+  return samples;
+}
+
 }  // namespace
 
 struct Fileset::Part {
   std::size_t first_variant;
   std::unique_ptr<BedFile> bed;
-  BimFile bim;
+  std::size_t variant_count;
+  std::optional<BimFile> bim;
 };
 
-Fileset::Fileset(const std::vector<std::string>& paths, Access access) {
+Fileset::Fileset(const std::vector<std::string>& paths, Access access, const KnownSizes& known) {
   if (paths.empty()) throw Error(Fault::usage, "No fileset was given.");
+  if (!known.variants.empty() && known.variants.size() != paths.size()) {
+    throw Error(Fault::usage, "Each fileset needs its own number of variants.");
+  }
 
   std::unordered_map<std::string, Index> chromosome_places;
   const auto add_variant = [&](std::string_view chromosome) {
@@ -82,24 +97,27 @@ Fileset::Fileset(const std::vector<std::string>& paths, Access access) {
       throw Error(Fault::usage, bed_path + " is given twice, so its variants would count twice.");
     }
     if (parts_.empty()) {
-      samples_ = read_fam(fam_path);
+      samples_ = known.samples ? numbered_samples(*known.samples, bed_path) : read_fam(fam_path);
       name_ = bed_path;
       fam_path_ = fam_path;
-    } else {
+    } else if (!known.samples) {
       require_same_samples(samples_, fam_path_, read_fam(fam_path), fam_path);
     }
     const std::size_t first_variant = variant_count();
-    BimFile bim(bim_path, add_variant);
+    std::optional<BimFile> bim;
+    if (known.variants.empty()) bim.emplace(bim_path, add_variant);
+    const BedShape shape{samples_.size(), bim ? bim->size() : known.variants[parts_.size()],
+                         known.samples ? "as given" : fam_path, bim ? bim_path : "as given"};
+    bed->set_shape(shape, access);
+    while (variant_count() < first_variant + shape.variants) add_variant("0");
     if (variant_count() > kMaxCount) {
       throw Error(Fault::input, bim_path + " brings the variants past bedgram's limit of " +
                                     with_commas(kMaxCount) + ".");
     }
-    const BedShape shape{samples_.size(), bim.size(), fam_path, bim_path};
-    bed->set_shape(shape, access);
-    if (std::string doubt = bed->check_last_byte(shape); !doubt.empty()) {
+    if (std::string doubt = known.samples ? "" : bed->check_last_byte(shape); !doubt.empty()) {
       warnings_.push_back(std::move(doubt));
     }
-    parts_.push_back({first_variant, std::move(bed), std::move(bim)});
+    parts_.push_back({first_variant, std::move(bed), shape.variants, std::move(bim)});
   }
   if (parts_.size() > 1) name_ += " and " + counted(parts_.size() - 1, "more fileset");
 }
@@ -112,23 +130,52 @@ const Fileset::Part& Fileset::part_of(std::size_t variant) const {
 
 Variant Fileset::variant(std::size_t index) const {
   const Part& part = part_of(index);
-  return part.bim.variant(index - part.first_variant);
+  return part.bim ? part.bim->variant(index - part.first_variant)
+                  : Variant{"0", ".", "0", "0", "0"};
 }
 
-const std::uint8_t* Fileset::row_bytes(std::size_t variant, Range bytes,
-                                       std::vector<std::uint8_t>& scratch) const {
-  const Part& part = part_of(variant);
-  return part.bed->row_bytes(variant - part.first_variant, bytes, scratch);
+std::vector<Variant> Fileset::variants(std::span<const Index> positions) const {
+  std::vector<Variant> records;
+  records.reserve(positions.size());
+  for (const Index position : positions) records.push_back(variant(position));
+  return records;
 }
 
-void Fileset::prefetch(std::size_t variant, Range bytes) const {
+const std::uint8_t* Fileset::find_row(Index variant, Range bytes) const {
   const Part& part = part_of(variant);
-  part.bed->prefetch(variant - part.first_variant, bytes);
+  return part.bed->find_row(variant - part.first_variant, bytes);
+}
+
+void Fileset::copy_rows(std::span<const Index> variants, Range bytes, std::uint8_t* target) const {
+  while (!variants.empty()) {
+    const Part& part = part_of(variants.front());
+    const auto lies_elsewhere = [&](Index variant) {
+      return variant - part.first_variant >= part.variant_count;
+    };
+    const std::span own(variants.begin(), std::ranges::find_if(variants, lies_elsewhere));
+    part.bed->copy_rows(own, part.first_variant, bytes, target);
+    target += own.size() * bytes.size();
+    variants = variants.subspan(own.size());
+  }
+}
+
+std::size_t Fileset::bed_bytes() const { return variant_count() * ceil_div(samples_.size(), 4); }
+
+bool Fileset::is_mapped() const {
+  return std::ranges::all_of(parts_, [](const Part& part) { return part.bed->is_mapped(); });
+}
+
+std::vector<std::string> Fileset::bed_paths() const {
+  std::vector<std::string> paths;
+  for (const Part& part : parts_) paths.push_back(part.bed->path());
+  return paths;
 }
 
 std::size_t Fileset::bytes_held() const {
   std::size_t bytes = samples_.size() * sizeof(Sample) + variant_count() * sizeof(Index);
-  for (const Part& part : parts_) bytes += part.bed->bytes_held() + part.bim.bytes_held();
+  for (const Part& part : parts_) {
+    bytes += part.bed->bytes_held() + (part.bim ? part.bim->bytes_held() : 0);
+  }
   return bytes;
 }
 

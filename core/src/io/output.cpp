@@ -13,6 +13,7 @@
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
+#include "io/scratch_file.hpp"
 
 namespace bedgram {
 namespace {
@@ -25,11 +26,20 @@ constexpr const char* kDescriptors = "/proc/self/fd/";
   throw Error(Fault::output, "Cannot write " + path + ": " + cause + ".");
 }
 
-[[noreturn]] void fail_with_errno(const std::string& path) {
-  fail(path, std::generic_category().message(errno));
+struct stat status_of(int descriptor, const std::string& path) {
+  struct stat status {};
+
+  if (fstat(descriptor, &status) != 0) fail_to_write(path);
+  return status;
 }
 
-// Writing through a link keeps the data on the disk that the user chose for it.
+}  // namespace
+
+void fail_to_write(const std::string& path) {
+  fail(path,
+       errno == ENOENT ? "its folder does not exist" : std::generic_category().message(errno));
+}
+
 std::string follow_links(const std::string& path) {
   std::error_code error;
   fs::path target = path;
@@ -37,6 +47,11 @@ std::string follow_links(const std::string& path) {
     target = target.parent_path() / fs::read_symlink(target, error);
   }
   return target.string();
+}
+
+std::string folder_of(const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  return folder.empty() ? "." : folder.string();
 }
 
 // Past this limit the system kills the process instead of failing the write.
@@ -49,8 +64,6 @@ void require_within_file_size_limit(const std::string& path, std::size_t size) {
   }
 }
 
-}  // namespace
-
 void require_disk_space(const std::string& path, std::size_t size) {
   std::error_code error;
   const fs::space_info disk = fs::space(fs::absolute(follow_links(path)).parent_path(), error);
@@ -61,60 +74,89 @@ void require_disk_space(const std::string& path, std::size_t size) {
   }
 }
 
-OutputFile::OutputFile(const std::string& path)
-    : path_(follow_links(path)),
-      temporary_(path_ + ".tmp" + std::to_string(std::random_device{}())) {
+OutputFile::OutputFile(const std::string& path, const std::string& work_suffix)
+    : given_path_(path),
+      path_(follow_links(path)),
+      temporary_(path_ + (work_suffix.empty() ? ".tmp" + std::to_string(std::random_device{}())
+                                              : work_suffix)) {
   std::error_code ignored;
-  if (access(temporary_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail_with_errno(path);
+  if (access(temporary_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail_to_write(path);
   const fs::file_status earlier = fs::status(path_, ignored);
   if (exists(earlier) && !is_regular_file(earlier)) fail(path, "it is not a regular file");
-  if (exists(earlier) && access(path_.c_str(), W_OK) != 0) fail_with_errno(path);
+  if (exists(earlier) && access(path_.c_str(), W_OK) != 0) fail_to_write(path);
 
   // A file with no name goes away even on SIGKILL, but network file systems do not offer them.
-  if (access(kDescriptors, F_OK) == 0) {
-    descriptor_ =
-        open(fs::absolute(path_).parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  if (work_suffix.empty() && access(kDescriptors, F_OK) == 0) {
+    descriptor_ = open(folder_of(path_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
   }
   named_ = descriptor_ < 0;
-  if (named_) descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0 && errno == ENOENT) fail(path, "its folder does not exist");
-  if (descriptor_ < 0) fail_with_errno(path);
+  if (named_) {
+    descriptor_ =
+        open(temporary_.c_str(),
+             O_RDWR | O_CREAT | O_CLOEXEC | (work_suffix.empty() ? O_EXCL : O_NOFOLLOW), 0666);
+  }
+  if (descriptor_ < 0) fail_to_write(path);
   if (exists(earlier)) fchmod(descriptor_, static_cast<mode_t>(earlier.permissions()));
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (named_) unlink(temporary_.c_str());
+  if (named_ && !kept_) unlink(temporary_.c_str());
 }
 
 void OutputFile::write_at(std::size_t offset, const void* data, std::size_t size) const {
-  for (std::size_t done = 0; done < size;) {
-    const ssize_t written = pwrite(descriptor_, static_cast<const char*>(data) + done, size - done,
-                                   static_cast<off_t>(offset + done));
-    if (written < 0 && errno != EINTR) fail_with_errno(path_);
-    if (written > 0) done += static_cast<std::size_t>(written);
-  }
+  if (!write_fully(descriptor_, offset, data, size)) fail_to_write(path_);
 }
 
-void OutputFile::close() {
+void OutputFile::read_at(std::size_t offset, void* target, std::size_t size) const {
+  if (!read_fully(descriptor_, offset, target, size)) fail_to_write(path_);
+}
+
+void OutputFile::resize(std::size_t size) const {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail_to_write(path_);
+}
+
+std::size_t OutputFile::size() const {
+  return static_cast<std::size_t>(status_of(descriptor_, path_).st_size);
+}
+
+std::size_t OutputFile::stored_bytes() const {
+  return static_cast<std::size_t>(status_of(descriptor_, path_).st_blocks) * 512;
+}
+
+void OutputFile::close(bool syncs) {
   const std::string own_link = kDescriptors + std::to_string(descriptor_);
   if (!named_ &&
       linkat(AT_FDCWD, own_link.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-    fail_with_errno(path_);
+    fail_to_write(path_);
   }
   named_ = true;
+  if (syncs && fsync(descriptor_) != 0) fail_to_write(path_);
   // Network file systems report a full disk or quota only here.
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail_with_errno(path_);
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(path_);
 }
 
 void OutputFile::publish() {
-  if (rename(temporary_.c_str(), path_.c_str()) != 0) fail_with_errno(path_);
+  if (rename(temporary_.c_str(), path_.c_str()) != 0) fail_to_write(path_);
   named_ = false;
+}
+
+TextWriter& TextWriter::operator<<(std::string_view text) {
+  if (waiting_.append(text).size() >= 65536) flush();
+  return *this;
+}
+
+std::size_t TextWriter::flush() {
+  file_.write_at(size_, waiting_.data(), waiting_.size());
+  size_ += waiting_.size();
+  waiting_.clear();
+  return size_;
 }
 
 const OutputFile& OutputSet::add(const std::string& path, std::size_t size) {
   require_within_file_size_limit(path, size);
-  return files_.emplace_back(path);
+  include(own_.emplace_back(path));
+  return own_.back();
 }
 
 void OutputSet::add_text(const std::string& path, std::string_view text) {
@@ -123,12 +165,18 @@ void OutputSet::add_text(const std::string& path, std::string_view text) {
 
 void OutputSet::retire(const std::string& path) { retired_.push_back(path); }
 
-void OutputSet::commit() {
-  for (OutputFile& file : files_) file.close();
+std::vector<std::string> OutputSet::paths() const {
+  std::vector<std::string> paths;
+  for (const OutputFile* file : files_) paths.push_back(file->given_path_);
+  return paths;
+}
+
+void OutputSet::commit(bool syncs) {
+  for (OutputFile* file : files_) file->close(syncs);
   for (const std::string& path : retired_) {
-    if (unlink(path.c_str()) != 0 && errno != ENOENT) fail_with_errno(path);
+    if (unlink(path.c_str()) != 0 && errno != ENOENT) fail_to_write(path);
   }
-  for (OutputFile& file : files_) file.publish();
+  for (OutputFile* file : files_) file->publish();
 }
 
 }  // namespace bedgram

@@ -42,6 +42,7 @@ std::string read_text(const std::string& path) {
   constexpr std::size_t kPiece = std::size_t{1} << 16;
   const InputFile file(path);
   std::string text;
+  std::size_t line_start = 0;
   for (std::size_t start = 0; file.append_to(text, kPiece) > 0; start = text.size()) {
     if (text.starts_with("\x1F\x8B")) {
       throw Error(Fault::input, path + " is gzipped. Decompress it first.");
@@ -49,7 +50,11 @@ std::string read_text(const std::string& path) {
     if (!is_utf16(text) && text.find('\0', start) != std::string::npos) {
       throw Error(Fault::input, path + " is not a text file: it holds zero bytes.");
     }
-    if (start == 0) text.reserve(file.size() + kPiece);
+    const std::size_t line_end = std::string_view(text).substr(start).find_last_of("\r\n");
+    if (line_end != std::string_view::npos) line_start = start + line_end;
+    if (text.size() - line_start > kLongestLine)
+      throw Error(Fault::input, path + ": " + kLongLineProblem);
+    if (start == 0) text.reserve(std::min(file.size(), 4 * kLongestLine) + kPiece);
   }
   return is_utf16(text) ? from_utf16(text, path) : text;
 }

@@ -9,6 +9,9 @@ namespace bedgram {
 
 using Fields = std::vector<std::string_view>;
 
+constexpr std::size_t kLongestLine = std::size_t{256} << 20;
+constexpr const char* kLongLineProblem = "a line is longer than bedgram's limit of 256 MiB.";
+
 struct Line {
   std::string_view text;  // without its line end
   std::size_t number = 0;

@@ -111,6 +111,13 @@ std::size_t usable_threads(const Context& context) {
   return std::clamp<std::size_t>(*cores, 1, kMaxThreads);
 }
 
+std::size_t usable_memory(const Context& context) { return MemoryBudget(context).bytes(); }
+
+void require_memory(double bytes, const Context& context, const std::string& what,
+                    const std::string& advice) {
+  MemoryBudget(context).require(bytes, what, advice);
+}
+
 MemoryBudget::MemoryBudget(const Context& context)
     : bytes_(free_memory()), capped_(context.memory > 0 && context.memory < bytes_) {
   if (capped_) bytes_ = context.memory;

@@ -18,10 +18,15 @@ class Stopwatch {
     last_ = now;
   }
 
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
   [[nodiscard]] const std::vector<StageTime>& times() const { return times_; }
 
  private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_ = start_;
   std::vector<StageTime> times_;
 };
 

@@ -47,15 +47,22 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
+// "a, b, c", from an option's table.
+template <typename Table>
+std::string names_in(const Table& table) {
+  std::string names;
+  for (const auto& row : table) names.append(names.empty() ? "" : ", ").append(row.name);
+  return names;
+}
+
 // The row of an option's table that has this `name`.
 template <typename Table>
 const auto& find_named(const Table& table, std::string_view name, const std::string& option) {
-  std::string known;
   for (const auto& row : table) {
     if (row.name == name) return row;
-    known.append(known.empty() ? "" : ", ").append(row.name);
   }
-  throw Error(Fault::usage, option + " " + in_quotes(name) + " is not one of: " + known + ".");
+  throw Error(Fault::usage,
+              option + " " + in_quotes(name) + " is not one of: " + names_in(table) + ".");
 }
 
 // The row of an option's table that has this `value`.

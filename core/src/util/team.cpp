@@ -37,6 +37,7 @@ void Team::dismiss() {
 
 void Team::for_each(std::size_t count, const Task& task) {
   if (count == 0) return;
+  const auto start = std::chrono::steady_clock::now();
   {
     const std::lock_guard lock(mutex_);
     task_ = &task;
@@ -50,7 +51,14 @@ void Team::for_each(std::size_t count, const Task& task) {
   std::unique_lock lock(mutex_);
   openings_ = 0;
   finished_.wait(lock, [this] { return working_ == 0; });
+  if (count > 1) parallel_time_ += std::chrono::steady_clock::now() - start;
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+ParallelFor Team::parallel_for() {
+  return [this](std::size_t count, const std::function<void(std::size_t)>& task) {
+    for_each(count, [&](std::size_t item, std::size_t) { task(item); });
+  };
 }
 
 void Team::serve(std::size_t worker) {

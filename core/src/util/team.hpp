@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bedgram/context.hpp"
+#include "bedgram/range.hpp"
 
 namespace bedgram {
 
@@ -30,8 +31,14 @@ class Team {
   // exception is rethrown. Keep items short: the caller reports progress between them.
   void for_each(std::size_t count, const Task& task);
 
+  // for_each(), for code that knows no Team. It must not outlive this one.
+  [[nodiscard]] ParallelFor parallel_for();
+
   // Only on the calling thread. It may throw, to stop the job.
   void report_progress(double done);
+
+  // The time that for_each() has had several items to share out.
+  [[nodiscard]] double parallel_seconds() const { return parallel_time_.count(); }
 
  private:
   void serve(std::size_t worker);
@@ -41,6 +48,7 @@ class Team {
   std::function<void(double)> on_progress_;
   double done_ = 0;
   std::chrono::steady_clock::time_point next_report_;
+  std::chrono::duration<double> parallel_time_{};
 
   std::mutex mutex_;
   std::condition_variable started_;

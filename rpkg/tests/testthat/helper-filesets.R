@@ -39,3 +39,30 @@ quiet_grm <- function(...) suppressMessages(bed_tcrossprod(...))
 scaled_error <- function(grm, exact) {
   max(abs(grm - exact) / pmax(1, sqrt(outer(diag(exact), diag(exact)))))
 }
+
+# The ordinary matrix that bed_matrix() must give for local_fileset(genotypes).
+as_counts <- function(genotypes) {
+  matrix(as.integer(genotypes), nrow(genotypes), dimnames = list(
+    paste0("S", seq_len(nrow(genotypes))), paste0("v", seq_len(ncol(genotypes)))
+  ))
+}
+
+naive_scaled <- function(counts) {
+  p <- colMeans(counts, na.rm = TRUE) / 2
+  scaled <- sweep(sweep(counts, 2, 2 * p), 2, sqrt(2 * p * (1 - p)), "/")
+  scaled[is.na(scaled)] <- 0
+  scaled
+}
+
+# Any expansion of a whole matrix is then an error.
+local_no_expansion <- function(envir = parent.frame()) {
+  withr::local_options(bedgram.max_expansion = 0, .local_envir = envir)
+}
+
+in_new_process <- function(code) {
+  script <- withr::local_tempfile(lines = code)
+  libraries <- paste0("R_LIBS=", shQuote(paste(.libPaths(), collapse = ":")))
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script),
+    stdout = TRUE, stderr = TRUE, env = c(libraries, "R_TESTS=")
+  )
+}

@@ -28,7 +28,7 @@ test_that("forked workers get the same bits after a threaded call", {
 
 # The signal is sent when the bar first moves, so it arrives among the products.
 test_that("Ctrl-C stops a job, and the next one works", {
-  path <- local_fileset(random_genotypes(100, 600, 0)[rep(1:100, 40), ])
+  path <- local_fileset(random_genotypes(100, 600, 0)[rep(1:100, 90), ])
   withr::local_envvar(BEDGRAM_KERNEL = "portable")
   updates <- 0
   tracer <- function(done) {

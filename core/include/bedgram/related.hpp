@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "bedgram/grm.hpp"
+
+namespace bedgram {
+
+// The lowest kinship of each degree, from duplicates to the third: half way, on a log scale, to the
+// next.
+inline constexpr std::array kDegreeCutoffs{0.354, 0.177, 0.0884, 0.0442};
+
+struct RelatedPair {
+  Index later;  // in the selection
+  Index earlier;
+  std::uint32_t shared;  // variants that are called in both
+  std::uint32_t both_heterozygous;
+  std::uint32_t opposite_homozygotes;
+  double kinship;  // KING-robust
+
+  // 0 for duplicates and twins, and none beyond the third.
+  [[nodiscard]] std::optional<int> degree() const;
+};
+
+struct Relatives {
+  std::vector<RelatedPair> pairs;  // by their later sample, then by their earlier one
+  std::vector<bool> unrelated;     // for each sample: whether it is in a set that has no such pair
+  GrmReport report;
+};
+
+// The pairs whose kinship reaches the options' cutoff, or else that of the third degree.
+Relatives find_relatives(const Selection& selection, GrmOptions options, const Context& context);
+
+// As large a set with none of the pairs as a greedy search finds.
+std::vector<bool> find_unrelated(std::size_t sample_count, std::span<const RelatedPair> pairs);
+
+}  // namespace bedgram

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "bedgram/range.hpp"
+
+namespace bedgram {
+
+// Rows of 2-bit codes, one for each variant, with four samples a byte. Any thread may read.
+class Source {
+ public:
+  // This many bytes after a row can be read too, so that a whole word can be loaded at any byte.
+  static constexpr std::size_t kSlack = 8;
+
+  Source() = default;
+  virtual ~Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+
+  // Some bytes of a row, or null if they have to be copied.
+  [[nodiscard]] virtual const std::uint8_t* find_row(Index /*variant*/, Range /*bytes*/) const {
+    return nullptr;
+  }
+
+  // The same bytes of several rows, one after the other. Neighbours are read in one run.
+  virtual void copy_rows(std::span<const Index> variants, Range bytes,
+                         std::uint8_t* target) const = 0;
+
+  // Throws if a file was cut short or rewritten since it was opened.
+  virtual void require_unchanged() const = 0;
+};
+
+}  // namespace bedgram

@@ -1,0 +1,232 @@
+#include "algebra/lanczos.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "algebra/lapack.hpp"
+#include "bedgram/error.hpp"
+
+namespace bedgram {
+namespace {
+
+// Column by column, over storage that someone else owns.
+struct Matrix {
+  double* data;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t stride;
+
+  [[nodiscard]] double& at(std::size_t row, std::size_t column) const {
+    return data[column * stride + row];
+  }
+
+  [[nodiscard]] Matrix part(Range some_rows, Range some_columns) const {
+    return {data + some_columns.begin * stride + some_rows.begin, some_rows.size(),
+            some_columns.size(), stride};
+  }
+
+  [[nodiscard]] Matrix part(Range some_columns) const { return part({0, rows}, some_columns); }
+};
+
+struct OwnMatrix : Matrix {
+  OwnMatrix(std::size_t height, std::size_t width)
+      : Matrix{nullptr, height, width, height}, storage(height * width) {
+    data = storage.data();
+  }
+
+  OwnMatrix(const OwnMatrix&) = delete;
+  OwnMatrix& operator=(const OwnMatrix&) = delete;
+
+  std::vector<double> storage;
+};
+
+int to_int(std::size_t size) { return static_cast<int>(size); }
+
+// result = alpha * left * right + beta * result, with `form` "T" for the left's transpose.
+void gemm(double alpha, const char* form, const Matrix& left, const Matrix& right, double beta,
+          const Matrix& result) {
+  if (result.rows == 0 || result.columns == 0) return;
+  const std::array sizes{to_int(result.rows),
+                         to_int(result.columns),
+                         to_int(right.rows),
+                         to_int(left.stride),
+                         to_int(std::max<std::size_t>(right.stride, 1)),
+                         to_int(result.stride)};
+  dgemm_(form, "N", sizes.data(), &sizes[1], &sizes[2], &alpha, left.data, &sizes[3], right.data,
+         &sizes[4], &beta, result.data, &sizes[5], 1, 1);
+}
+
+void copy(const Matrix& source, const Matrix& target) {
+  for (std::size_t column = 0; column < target.columns; ++column) {
+    std::copy_n(&source.at(0, column), target.rows, &target.at(0, column));
+  }
+}
+
+// Replaces the columns with orthonormal ones. Returns the shortest that one was after those before
+// it.
+double orthonormalize(const Matrix& block) {
+  const int rows = to_int(block.rows);
+  const int columns = to_int(block.columns);
+  const int work_size = 64 * columns;
+  std::vector<double> tau(block.columns);
+  std::vector<double> work(64 * block.columns);
+  int info = 0;
+  dgeqrf_(&rows, &columns, block.data, &rows, tau.data(), work.data(), &work_size, &info);
+  double shortest = HUGE_VAL;
+  for (std::size_t at = 0; at < block.columns; ++at)
+    shortest = std::min(shortest, std::abs(block.at(at, at)));
+  dorgqr_(&rows, &columns, &columns, block.data, &rows, tau.data(), work.data(), &work_size, &info);
+  return shortest;
+}
+
+// Of the upper triangle, from the largest. The matrix becomes the eigenvectors.
+std::vector<double> diagonalize(const Matrix& matrix) {
+  const int side = to_int(matrix.rows);
+  const int work_size = 1 + 6 * side + 2 * side * side;
+  const int integer_count = 3 + 5 * side;
+  std::vector<double> values(matrix.rows);
+  std::vector<double> work(static_cast<std::size_t>(work_size));
+  std::vector<int> integers(static_cast<std::size_t>(integer_count));
+  int info = 0;
+  dsyevd_("V", "U", &side, matrix.data, &side, values.data(), work.data(), &work_size,
+          integers.data(), &integer_count, &info, 1, 1);
+  if (info != 0) throw Error(Fault::self_check, "LAPACK's dsyevd did not converge.");
+  std::ranges::reverse(values);
+  for (std::size_t column = 0; column < matrix.rows / 2; ++column) {
+    std::swap_ranges(&matrix.at(0, column), &matrix.at(0, column) + side,
+                     &matrix.at(0, matrix.rows - 1 - column));
+  }
+  return values;
+}
+
+class Lanczos {
+ public:
+  explicit Lanczos(const EigenProblem& problem)
+      : problem_(problem),
+        basis_(problem.side, problem.basis_width()),
+        projected_(basis_.columns, basis_.columns),
+        image_(problem.side, problem.block_width()) {}
+
+  EigenPairs solve() && {
+    constexpr std::size_t kMostProducts = 2000;
+    fill_at_random(image_);
+    Range block = append(image_, 0);
+    while (true) {
+      const Matrix rest = multiply(block);
+      OwnMatrix ritz(block.end, block.end);
+      copy(projected_, ritz);
+      pairs_.values = diagonalize(ritz);
+      pairs_.residual = largest_residual(rest, ritz.part(block, {0, ritz.columns}));
+      if (pairs_.residual <= problem_.tolerance || pairs_.products == kMostProducts) {
+        OwnMatrix vectors(problem_.side, problem_.wanted);
+        gemm(1, "N", basis_.part({0, block.end}), ritz.part({0, problem_.wanted}), 0, vectors);
+        pairs_.values.resize(problem_.wanted);
+        pairs_.vectors = std::move(vectors.storage);
+        return std::move(pairs_);
+      }
+      problem_.on_progress(
+          std::clamp(std::log(pairs_.residual) / std::log(problem_.tolerance), 0.0, 1.0));
+      const bool is_full =
+          block.end + rest.columns > basis_.columns && basis_.columns < problem_.side;
+      block = append(rest, is_full ? restart(ritz) : block.end);
+    }
+  }
+
+ private:
+  void fill_at_random(const Matrix& block) {
+    for (double& value : std::span(block.data, block.rows * block.columns)) {
+      value = std::ldexp(static_cast<double>(random_() >> 11), -52) - 1;
+    }
+  }
+
+  // Takes the basis's first columns out of the block, and puts the coefficients in `shares`.
+  void project_out(const Matrix& block, const Matrix& shares) const {
+    const Matrix earlier = basis_.part({0, shares.rows});
+    gemm(1, "T", earlier, block, 0, shares);
+    if (shares.rows > 0) gemm(-1, "N", earlier, shares, 1, block);
+  }
+
+  // Returns what A makes of the block that lies outside the basis.
+  Matrix multiply(Range block) {
+    const Matrix rest = image_.part({0, block.size()});
+    problem_.times({&basis_.at(0, block.begin), block.size(), basis_.stride},
+                   {rest.data, rest.columns, rest.stride});
+    ++pairs_.products;
+    project_out(rest, projected_.part({0, block.end}, block));
+    return rest;
+  }
+
+  // Where the basis already spans what A gives, the columns are rounding noise, and are cleaned
+  // again.
+  Range append(const Matrix& directions, std::size_t first) {
+    const Range place = Range{first, first + directions.columns}.within({0, basis_.columns});
+    const Matrix block = basis_.part(place);
+    copy(directions, block);
+    if (block.columns < directions.columns) fill_at_random(block);
+    const OwnMatrix shares(first, block.columns);
+    orthonormalize(block);
+    for (int round = 1;; ++round) {
+      project_out(block, shares);
+      if (orthonormalize(block) > 0.5) return place;
+      if (round % 3 == 0) fill_at_random(block);
+    }
+  }
+
+  // A Ritz vector's residual is the rest times its coefficients in the last block. An eigenvalue
+  // far below the largest is known only as well as rounding allows.
+  [[nodiscard]] double largest_residual(const Matrix& rest, const Matrix& coefficients) const {
+    if (coefficients.columns == problem_.side) return 0;
+    if (coefficients.columns < problem_.wanted) return 1;
+    const OwnMatrix residuals(rest.rows, problem_.wanted);
+    gemm(1, "N", rest, coefficients.part({0, problem_.wanted}), 0, residuals);
+    double largest = 0;
+    for (std::size_t at = 0; at < problem_.wanted; ++at) {
+      const double* const own = &residuals.at(0, at);
+      const double length = std::sqrt(std::inner_product(own, own + rest.rows, own, 0.0));
+      largest = std::max(largest, length / std::max(pairs_.values[at],
+                                                    1e-13 * pairs_.values[0] / problem_.tolerance));
+    }
+    return largest;
+  }
+
+  // Keeps the best Ritz vectors, and returns how many.
+  std::size_t restart(const Matrix& ritz) {
+    constexpr std::size_t kRowsAtOnce = 4096;
+    const std::size_t kept = (problem_.wanted + basis_.columns - image_.columns) / 2;
+    const Range all{0, problem_.side};
+    const OwnMatrix turned(std::min(kRowsAtOnce, all.end), kept);
+    for (std::size_t number = 0; number < all.piece_count(kRowsAtOnce); ++number) {
+      const Range rows = all.piece(number, kRowsAtOnce);
+      gemm(1, "N", basis_.part(rows, {0, ritz.rows}), ritz.part({0, kept}), 0,
+           turned.part({0, rows.size()}, {0, kept}));
+      copy(turned, basis_.part(rows, {0, kept}));
+    }
+    std::ranges::fill(projected_.storage, 0);
+    for (std::size_t at = 0; at < kept; ++at) projected_.at(at, at) = pairs_.values[at];
+    return kept;
+  }
+
+  const EigenProblem& problem_;
+  OwnMatrix basis_;
+  OwnMatrix projected_;  // basis' * A * basis: its upper triangle
+  OwnMatrix image_;
+  std::mt19937_64 random_;
+  EigenPairs pairs_;
+};
+
+}  // namespace
+
+// An eigenvalue that repeats is found as often as the block is wide.
+std::size_t EigenProblem::block_width() const {
+  return std::min({round_up(wanted + 2, 8), std::size_t{64}, side});
+}
+
+std::size_t EigenProblem::basis_width() const {
+  return std::min(2 * wanted + 14 * block_width(), side);
+}
+
+EigenPairs largest_eigenpairs(const EigenProblem& problem) { return Lanczos(problem).solve(); }
+
+}  // namespace bedgram

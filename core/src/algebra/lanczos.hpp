@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "bedgram/backend.hpp"
+
+namespace bedgram {
+
+struct EigenProblem {
+  std::size_t side;
+  std::size_t wanted;  // at most `side`
+  double tolerance;
+
+  // result = A * operand, for a symmetric A with no negative eigenvalue.
+  std::function<void(Columns<const double> operand, Columns<double> result)> times;
+
+  std::function<void(double)> on_progress;
+
+  // The columns that are multiplied at a time, and the most that are held.
+  [[nodiscard]] std::size_t block_width() const;
+  [[nodiscard]] std::size_t basis_width() const;
+};
+
+struct EigenPairs {
+  std::vector<double> values;  // from the largest
+  std::vector<double> vectors;
+  std::size_t products = 0;  // calls of times()
+  double residual = 0;       // the largest |A u - lambda u| / lambda
+};
+
+// The block Lanczos method, with full reorthogonalisation and thick restarts. It stops at the
+// tolerance, or after so many products that it seems out of reach.
+EigenPairs largest_eigenpairs(const EigenProblem& problem);
+
+}  // namespace bedgram

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+// The Fortran routines that are used. The last arguments are the lengths of their strings.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void dgemm_(const char* transpose_a, const char* transpose_b, const int* m, const int* n,
+            const int* k, const double* alpha, const double* a, const int* lda, const double* b,
+            const int* ldb, const double* beta, double* c, const int* ldc, std::size_t,
+            std::size_t);
+void dgeqrf_(const int* m, const int* n, double* a, const int* lda, double* tau, double* work,
+             const int* work_size, int* info);
+void dorgqr_(const int* m, const int* n, const int* k, double* a, const int* lda, const double* tau,
+             double* work, const int* work_size, int* info);
+void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* lda,
+             double* values, double* work, const int* work_size, int* integers,
+             const int* integer_count, int* info, std::size_t, std::size_t);
+double dlansy_(const char* norm, const char* triangle, const int* n, const double* a,
+               const int* lda, double* work, std::size_t, std::size_t);
+void dpotrf_(const char* triangle, const int* n, double* a, const int* lda, int* info, std::size_t);
+void dpocon_(const char* triangle, const int* n, const double* a, const int* lda,
+             const double* norm, double* reciprocal_condition, double* work, int* integers,
+             int* info, std::size_t);
+void dpotri_(const char* triangle, const int* n, double* a, const int* lda, int* info, std::size_t);
+}
+// NOLINTEND(readability-identifier-naming)

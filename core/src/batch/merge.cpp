@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <filesystem>
+#include <list>
+#include <map>
+#include <set>
+
+#include "batch/journal.hpp"
+#include "batch/manifest.hpp"
+#include "formats/ids.hpp"
+#include "formats/row_writer.hpp"
+#include "util/stopwatch.hpp"
+#include "util/strings.hpp"
+#include "util/team.hpp"
+
+namespace bedgram {
+namespace {
+
+// The P of every file PREFIX.part_P_*.
+std::set<std::size_t> splits_of(const std::string& prefix) {
+  const std::string start = std::filesystem::path(prefix + ".part_").filename();
+  std::set<std::size_t> counts;
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(folder_of(prefix + ".part_"), ignored)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(start)) continue;
+    const std::string_view rest = std::string_view(name).substr(start.size());
+    const std::size_t count = parse_number<std::size_t>(rest.substr(0, rest.find('_'))).value_or(0);
+    if (count >= 1 && count <= Part::kMost) counts.insert(count);
+  }
+  return counts;
+}
+
+std::size_t count_parts(const MergeOptions& options) {
+  const std::set<std::size_t> counts = splits_of(options.prefix);
+  if (options.parts ? counts.contains(*options.parts) : counts.size() == 1) {
+    return options.parts.value_or(*counts.begin());
+  }
+  if (counts.empty() || options.parts) {
+    throw Error(Fault::input, "There are no files " + options.prefix + ".part_" +
+                                  (options.parts ? std::to_string(*options.parts) + "_" : "") +
+                                  "*.");
+  }
+  std::vector<std::string> texts;
+  for (const std::size_t count : counts) texts.push_back(std::to_string(count));
+  throw Error(Fault::usage, options.prefix + " has parts of splits into " + first_few(texts) +
+                                ". Choose one with --parts.");
+}
+
+class Merger {
+ public:
+  Merger(const MergeOptions& options, const Context& context)
+      : options_(options), context_(context), count_(count_parts(options)), team_(context) {}
+
+  Outcome merge() {
+    const std::string out = options_.out.value_or(options_.prefix);
+    const Journal lock(out);
+    read_manifests();
+    const Manifest* usual = usual_manifest();
+    for (const auto& [number, manifest] : manifests_) compare(number, manifest, *usual);
+    if (!problems_.empty()) find_damage_and_fail();
+
+    const Format& format = find_format(usual->identity.fields[JobIdentity::kFormat]);
+    require_room(out, format, *usual);
+    OutputSet outputs;
+    for (std::size_t file = 0; file < usual->files.size(); ++file) join(file, format, out, outputs);
+    if (!problems_.empty()) fail();
+    if (usual->shape.symmetric) retire_rectangle_files(out, format, outputs);
+
+    Outcome outcome{{"Joined " + counted(count_, "part") + " of " + options_.prefix + ": " +
+                         usual->identity.fields[JobIdentity::kSamples] + ", " +
+                         usual->identity.fields[JobIdentity::kVariants] +
+                         ". Their checksums are right.",
+                     usual->identity.fields[JobIdentity::kOptions]}};
+    const OutputFile& log = outputs.add(out + ".log", 0);
+    const std::string text =
+        outcome.close(outputs.paths(), stopwatch_.seconds(), options_.command_line);
+    log.write_at(0, text.data(), text.size());
+    outputs.commit(options_.deletes_parts);
+    if (options_.deletes_parts) delete_parts();
+    return outcome;
+  }
+
+ private:
+  [[nodiscard]] std::string prefix_of_part(std::size_t number) const {
+    return options_.prefix + Part{number, count_}.infix();
+  }
+
+  void complain(std::size_t number, const std::string& problem) {
+    if (!problem.empty()) problems_.emplace(number, problem);
+  }
+
+  void read_manifests() {
+    for (std::size_t number = 1; number <= count_; ++number) {
+      const std::string prefix = prefix_of_part(number);
+      std::error_code ignored;
+      if (std::filesystem::exists(prefix + ".journal", ignored)) {
+        complain(number, "it is unfinished. Run its command again, or wait for it.");
+      } else if (!std::filesystem::exists(prefix + Manifest::kSuffix, ignored)) {
+        complain(number, "it is absent: there is no " + prefix + Manifest::kSuffix + ".");
+      } else {
+        try {
+          manifests_.emplace(number, Manifest::read(prefix + Manifest::kSuffix));
+        } catch (const Error& error) {
+          complain(number, error.what());
+        }
+      }
+    }
+  }
+
+  // One of the job that the most parts are of.
+  [[nodiscard]] const Manifest* usual_manifest() const {
+    std::map<decltype(JobIdentity::fields), std::size_t> votes;
+    const Manifest* usual = nullptr;
+    std::size_t most = 0;
+    for (const auto& [number, manifest] : manifests_) {
+      const std::size_t own = ++votes[manifest.identity.fields];
+      if (own > most) usual = &manifest;
+      most = std::max(most, own);
+    }
+    return usual;
+  }
+
+  void compare(std::size_t number, const Manifest& manifest, const Manifest& usual) {
+    if (manifest.part.number != number || manifest.part.count != count_) {
+      complain(number, "its manifest is that of part " + std::to_string(manifest.part.number) +
+                           " of " + std::to_string(manifest.part.count) + ".");
+    }
+    for (std::size_t field = 0; field < JobIdentity::kFields; ++field) {
+      if (manifest.identity.fields[field] == usual.identity.fields[field]) continue;
+      complain(number, "it is from another job than part " + std::to_string(usual.part.number) +
+                           ". Its " + JobIdentity::kNames[field] + ": " +
+                           manifest.identity.fields[field] +
+                           " The other's: " + usual.identity.fields[field]);
+    }
+    if (!std::ranges::equal(manifest.files, usual.files, {}, &Manifest::File::suffix,
+                            &Manifest::File::suffix)) {
+      complain(number, "it has other files than part " + std::to_string(usual.part.number) + ".");
+    }
+    for (const Manifest::File& file : manifest.files)
+      complain(number, problem_of(file, prefix_of_part(number)));
+  }
+
+  void require_room(const std::string& out, const Format& format, const Manifest& usual) const {
+    std::size_t bytes = 0;
+    for (const auto& [number, manifest] : manifests_) {
+      for (const Manifest::File& file : manifest.files) bytes += file.bytes;
+    }
+    for (const Manifest::File& file : usual.files) {
+      if (file.is_body) bytes += usual_bytes(format, usual.shape, {0, usual.shape.rows});
+    }
+    require_disk_space(out + usual.files.at(0).suffix, bytes);
+  }
+
+  void join(std::size_t place, const Format& format, const std::string& out, OutputSet& outputs) {
+    const Manifest& first = manifests_.at(1);
+    const Manifest::File& kind = first.files[place];
+    const OutputFile& target = outputs.add(out + kind.suffix, 0);
+    std::optional<OutputFile> unfinished;
+    Body body{kind.is_body ? &unfinished.emplace(out + kind.suffix) : &target};
+    for (const auto& [number, manifest] : manifests_) {
+      const Manifest::File& file = manifest.files[place];
+      complain(number, problem_of(file, prefix_of_part(number), team_.parallel_for(),
+                                  [&](std::size_t offset, std::string_view bytes) {
+                                    body.values->write_at(body.bytes + offset, bytes.data(),
+                                                          bytes.size());
+                                  }));
+      body.bytes += file.bytes;
+      body.entries += file.entries;
+      team_.report_progress(share(place * count_ + number, first.files.size() * count_));
+    }
+    if (kind.is_body && problems_.empty()) {
+      finish_body(format, first.shape, body, target, writer_memory(context_), team_.parallel_for());
+    }
+  }
+
+  // So that one message names every part that has to be run again.
+  [[noreturn]] void find_damage_and_fail() {
+    for (const auto& [number, manifest] : manifests_) {
+      for (const Manifest::File& file : manifest.files) {
+        if (problems_.contains(number)) break;
+        complain(number, problem_of(file, prefix_of_part(number), team_.parallel_for()));
+      }
+    }
+    fail();
+  }
+
+  [[noreturn]] void fail() const {
+    constexpr std::size_t kMostShown = 20;
+    std::string numbers;
+    std::string details;
+    std::size_t shown = 0;
+    for (const auto& [number, problem] : problems_) {
+      numbers.append(numbers.empty() ? "" : ",").append(std::to_string(number));
+      if (shown++ < kMostShown)
+        details.append("\nPart " + std::to_string(number) + ": ").append(problem);
+    }
+    throw Error(Fault::input, "Cannot merge " + options_.prefix + ". Of its " +
+                                  counted(count_, "part") +
+                                  ", these have to be run again: " + numbers + details);
+  }
+
+  void delete_parts() const {
+    std::error_code ignored;
+    for (const auto& [number, manifest] : manifests_) {
+      std::filesystem::remove(prefix_of_part(number) + Manifest::kSuffix, ignored);
+      for (const Manifest::File& file : manifest.files) {
+        std::filesystem::remove(file.path_in(prefix_of_part(number)), ignored);
+      }
+    }
+  }
+
+  const MergeOptions& options_;
+  const Context& context_;
+  std::size_t count_;
+  Team team_;
+  Stopwatch stopwatch_;
+  std::map<std::size_t, Manifest> manifests_;
+  std::map<std::size_t, std::string> problems_;  // the first of each part
+};
+
+}  // namespace
+
+Outcome merge_parts(const MergeOptions& options, const Context& context) {
+  return Merger(options, context).merge();
+}
+
+}  // namespace bedgram

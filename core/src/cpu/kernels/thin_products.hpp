@@ -1,0 +1,135 @@
+// The inner loops of products with dense columns. One byte stands for four genotypes, so one
+// float64 addition does the work of four multiply-adds.
+#pragma once
+
+#include <cstring>
+
+#include "cpu/kernel.hpp"
+#include "cpu/kernels/vectors.hpp"
+
+namespace bedgram::cpu {
+namespace {
+
+// Swaps the `mask` fields of `high` with the fields above them in `low`.
+inline void swap_fields(std::uint64_t& low, std::uint64_t& high, int shift, std::uint64_t mask) {
+  const std::uint64_t difference = (low >> shift ^ high) & mask;
+  high ^= difference;
+  low ^= difference << shift;
+}
+
+// Both loops are written for the compiler to vectorise.
+inline void make_plane(const std::uint64_t* __restrict rows, std::size_t words,
+                       std::uint8_t* __restrict plane) {
+  constexpr std::size_t kPiece = 64;
+  for (std::size_t first = 0; first < words; first += kPiece) {
+    const std::size_t count = words - first < kPiece ? words - first : kPiece;
+    // Byte b of quarter q gets the codes of sample 4b + q.
+    std::uint64_t quarters[4][kPiece];
+    for (std::size_t at = 0; at < count; ++at) {
+      std::uint64_t own[4];
+      for (std::size_t row = 0; row < 4; ++row) own[row] = rows[row * words + first + at];
+      swap_fields(own[0], own[1], 2, 0x3333333333333333);
+      swap_fields(own[2], own[3], 2, 0x3333333333333333);
+      swap_fields(own[0], own[2], 4, 0x0F0F0F0F0F0F0F0F);
+      swap_fields(own[1], own[3], 4, 0x0F0F0F0F0F0F0F0F);
+      for (std::size_t row = 0; row < 4; ++row) quarters[row][at] = own[row];
+    }
+    for (std::size_t at = 0; at < count * 8; ++at) {
+      for (std::size_t quarter = 0; quarter < 4; ++quarter) {
+        plane[first * 32 + 4 * at + quarter] =
+            reinterpret_cast<const std::uint8_t*>(quarters[quarter])[at];
+      }
+    }
+  }
+}
+
+template <std::size_t Width, std::size_t VectorBytes>
+class ThinProducts {
+ public:
+  static void gather(const Slab& slab) {
+    Row* const tables = reinterpret_cast<Row*>(slab.scratch);
+    for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+      make_table(reinterpret_cast<const Row*>(slab.by_code) + plane * 16, tables + plane * kRows);
+    }
+    const std::uint8_t* const planes = slab.planes;
+    const std::size_t stride = slab.plane_stride;
+    Row* const sums = reinterpret_cast<Row*>(slab.by_sample);
+    for (std::size_t sample = 0, samples = slab.samples; sample < samples; ++sample) {
+      Row sum;
+      sum.set(sums[sample]);
+#pragma GCC unroll 8
+      for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+        sum.add((tables + planes[plane * stride + sample])[plane * kRows]);
+      }
+      sums[sample].set(sum);
+    }
+  }
+
+  static void scatter(const Slab& slab) {
+    Row* const tables = reinterpret_cast<Row*>(slab.scratch);
+    std::memset(slab.scratch, 0, kPlanes * kRows * sizeof(Row));
+    const std::uint8_t* const planes = slab.planes;
+    const std::size_t stride = slab.plane_stride;
+    const Row* const rows = reinterpret_cast<const Row*>(slab.by_sample);
+    for (std::size_t sample = 0, samples = slab.samples; sample < samples; ++sample) {
+      Row own;
+      own.set(rows[sample]);
+#pragma GCC unroll 8
+      for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+        (tables + planes[plane * stride + sample])[plane * kRows].add(own);
+      }
+    }
+    for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+      sum_table(tables + plane * kRows, reinterpret_cast<Row*>(slab.by_code) + plane * 16);
+    }
+  }
+
+ private:
+  using Row = Bundle<double, VectorBytes, Width * sizeof(double)>;
+
+  // Of a plane's table, padded to spread the tables over the cache sets.
+  static constexpr std::size_t kRows = 256 + 8;
+
+  // table[high * Count + low] = lows[low] + highs[high].
+  template <std::size_t Count>
+  static void combine(const Row* lows, const Row* highs, Row* table) {
+    for (std::size_t high = 0; high < Count; ++high) {
+      Row own;
+      own.set(highs[high]);
+      for (std::size_t low = 0; low < Count; ++low)
+        table[high * Count + low].set_sum(lows[low], own);
+    }
+  }
+
+  // The reverse: the sums of such a table's columns and rows.
+  template <std::size_t Count>
+  static void split(const Row* table, Row* lows, Row* highs) {
+    for (std::size_t one = 0; one < Count; ++one) {
+      Row low{};
+      Row high{};
+      for (std::size_t other = 0; other < Count; ++other) {
+        low.add(table[other * Count + one]);
+        high.add(table[one * Count + other]);
+      }
+      lows[one].set(low);
+      highs[one].set(high);
+    }
+  }
+
+  static void make_table(const Row* by_code, Row* table) {
+    Row halves[2][16];
+    combine<4>(by_code, by_code + 4, halves[0]);
+    combine<4>(by_code + 8, by_code + 12, halves[1]);
+    combine<16>(halves[0], halves[1], table);
+  }
+
+  static void sum_table(const Row* table, Row* by_code) {
+    Row halves[2][16];
+    split<16>(table, halves[0], halves[1]);
+    split<4>(halves[0], by_code, by_code + 4);
+    split<4>(halves[1], by_code + 8, by_code + 12);
+  }
+};
+
+}  // namespace
+}  // namespace bedgram::cpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "bedgram/view.hpp"
+#include "cpu/kernel.hpp"
+#include "util/team.hpp"
+
+// For each sample, sums over the variants of numbers that its codes pick. The order of addition
+// depends on the shape of the view alone.
+namespace bedgram {
+
+struct BatchSums {
+  static constexpr std::size_t kSamples = 4096;  // that are summed at a time
+
+  std::size_t width;   // the number of sums: 1, 2, 4 or 8
+  std::size_t length;  // of a batch of variants
+
+  // Sets the `width` numbers of each of a variant's four codes. Called from several threads.
+  std::function<void(std::size_t variant, double* by_code)> fill;
+
+  // Takes the sums of some samples over one batch. Several threads call it for different samples;
+  // a sample's batches come in order.
+  std::function<void(std::size_t batch, Range samples, const double* by_sample)> take;
+
+  std::function<void(double)> on_progress;  // if any
+};
+
+void sum_batches(const cpu::Kernel& kernel, const View& view, const BatchSums& sums, Team& team);
+
+using Sums = std::array<double, 4>;    // four quantities at once
+using SumTable = std::array<Sums, 4>;  // what each code adds to them
+
+inline void operator+=(Sums& sums, const Sums& more) {
+  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += more[at];
+}
+
+// The sum of table_of(variant)[code] over all variants. `table_of` is called from several threads.
+std::vector<Sums> sum_by_sample(const View& view, Team& team,
+                                const std::function<SumTable(std::size_t)>& table_of);
+
+}  // namespace bedgram

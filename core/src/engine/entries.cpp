@@ -1,0 +1,143 @@
+#include "engine/entries.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+namespace bedgram {
+namespace {
+
+// Of a weighted product's tally: the sum that a pairwise entry divides by.
+std::size_t mass_sum(const Model& model) { return model.has_masses ? kMass : kShared; }
+
+}  // namespace
+
+// Marks the entries that need mending with NaN, and returns whether there are any.
+bool EntryMaker::finish_row(const MatrixPlan& matrix, const Planes& planes, std::size_t row) const {
+  const Range columns = planes[kMain].area.lower_columns(row);
+  std::array<double*, 4> sums{};
+  for (std::size_t sum = 0; sum < model_.sum_count(); ++sum) {
+    if (planes[sum].values == nullptr) continue;
+    double* __restrict const own = sums[sum] =
+        planes[sum].values + planes[sum].offset(row, columns.begin);
+    const double of_row = matrix.offsets[sum].of_row[row];
+    const double* const of_column = matrix.offsets[sum].of_column.data() + columns.begin;
+    for (std::size_t at = 0; at < columns.size(); ++at) own[at] += of_row + of_column[at];
+  }
+
+  double* const values = sums[kMain];
+  if (model_.estimator->counting != nullptr) {
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      Tally tally{};
+      for (std::size_t sum = 0; sum < model_.sum_count(); ++sum) {
+        tally[sum] =
+            sums[sum] != nullptr ? sums[sum][at] : matrix.offsets[sum].at(row, columns.begin + at);
+      }
+      values[at] = tally[kShared] > 0 ? model_.estimator->counting->entry(tally) : NAN;
+    }
+  } else if (!model_.counts_pairs()) {
+    const double divisor = matrix.unit * matrix.mass;
+    for (std::size_t at = 0; at < columns.size(); ++at) values[at] /= divisor;
+    return false;
+  } else {
+    const double* const masses = sums[mass_sum(model_)];
+    const double unit = matrix.unit;
+    const double planned_for = matrix.planned_for;
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      const double entry = values[at] / (unit * masses[at]);
+      values[at] = masses[at] >= planned_for ? entry : NAN;
+    }
+  }
+  return std::count_if(values, values + columns.size(), [](double one) { return one != one; }) > 0;
+}
+
+void EntryMaker::finish(const MatrixPlan& matrix, const Planes& planes) {
+  const Area area = planes[kMain].area;
+  std::atomic<bool> needs_mending = false;
+  team_.for_each(area.rows.piece_count(16), [&](std::size_t piece, std::size_t) {
+    const Range rows = area.rows.piece(piece, 16);
+    for (std::size_t row = rows.begin; row < rows.end; ++row) {
+      if (finish_row(matrix, planes, row)) needs_mending = true;
+    }
+  });
+  if (!needs_mending || !model_.counts_pairs()) return;
+  const std::vector<Area> tiles = lower_tiles(area, 256);
+  team_.for_each(tiles.size(),
+                 [&](std::size_t tile, std::size_t) { mend(matrix, planes, tiles[tile]); });
+}
+
+void EntryMaker::mend(const MatrixPlan& matrix, const Planes& planes, const Area& tile) {
+  const Block& block = planes[kMain];
+  std::vector<Pair> unshared;
+  std::vector<Pair> barely_shared;
+  for (std::size_t row = tile.rows.begin; row < tile.rows.end; ++row) {
+    const Range columns = tile.lower_columns(row);
+    for (std::size_t column = columns.begin; column < columns.end; ++column) {
+      const std::size_t at = block.offset(row, column);
+      if (!std::isnan(block.values[at])) continue;
+      block.values[at] = model_.unshared_entry;
+      (planes[kShared].values[at] == 0 ? unshared : barely_shared)
+          .push_back({static_cast<Index>(row), static_cast<Index>(column)});
+    }
+  }
+  record_unshared(matrix, unshared);
+  const std::vector<double> entries = direct_entries(matrix, barely_shared);
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    block.values[block.offset(barely_shared[at].row, barely_shared[at].column)] = entries[at];
+  }
+}
+
+std::vector<double> EntryMaker::finish(const MatrixPlan& matrix, std::span<const Pair> pairs,
+                                       std::span<Tally> tallies) {
+  const bool is_product = model_.estimator->product != nullptr;
+  std::vector<double> entries;
+  std::vector<Pair> unshared;
+  std::vector<Pair> barely_shared;
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    Tally& tally = tallies[at];
+    if (is_product) tally[kMass] = tally[mass_sum(model_)];
+    entries.push_back(matrix.entry_of(model_, tally));
+    if (!model_.counts_pairs()) continue;
+    if (tally[kShared] == 0) {
+      unshared.push_back(pairs[at]);
+    } else if (is_product && tally[kMass] < matrix.planned_for) {
+      barely_shared.push_back(pairs[at]);
+      places.push_back(at);
+    }
+  }
+  record_unshared(matrix, unshared);
+  const Range all{0, places.size()};
+  team_.for_each(all.piece_count(256), [&](std::size_t number, std::size_t) {
+    const Range piece = all.piece(number, 256);
+    const std::vector<double> direct =
+        direct_entries(matrix, std::span(barely_shared).subspan(piece.begin, piece.size()));
+    for (std::size_t at = 0; at < direct.size(); ++at)
+      entries[places[piece.begin + at]] = direct[at];
+  });
+  return entries;
+}
+
+std::vector<double> EntryMaker::direct_entries(const MatrixPlan& matrix,
+                                               std::span<const Pair> pairs) const {
+  std::vector<std::vector<Tally>> by_segment;
+  for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
+    by_segment.push_back(direct_tallies(
+        model_, pairs, matrix.has(segment) ? model_.segments[segment].variants : Range{}));
+  }
+  std::vector<double> entries;
+  for (const Tally& tally : matrix.total(by_segment))
+    entries.push_back(matrix.entry_of(model_, tally));
+  return entries;
+}
+
+void EntryMaker::record_unshared(const MatrixPlan& matrix, std::span<const Pair> pairs) {
+  const std::lock_guard lock(unshared_mutex_);
+  for (const Pair& pair : pairs) {
+    if (matrix.own[pair.row][kShared] == 0 || matrix.own[pair.column][kShared] == 0) continue;
+    ++unshared_[pair.row];
+    ++unshared_[pair.column];
+  }
+}
+
+}  // namespace bedgram

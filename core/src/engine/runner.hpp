@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "bedgram/grm.hpp"
+#include "engine/devices.hpp"
+#include "engine/entries.hpp"
+#include "engine/self_check.hpp"
+
+namespace bedgram {
+
+// What a job needs whatever its back end. It all outlives the runner.
+struct Setting {
+  const Model& model;
+  Precision precision;
+  std::optional<double> cutoff;
+  const MemoryBudget& budget;
+  double held_bytes;
+  Team& team;
+  Stopwatch& stopwatch;
+};
+
+// A model that is planned for one back end and loaded there, and the loop over its blocks.
+class Runner {
+ public:
+  // On the preferred back end, or else on the fallback; `why_not` then gets the reason.
+  static std::unique_ptr<Runner> start(const Setting& setting, const BackendChoice& backends,
+                                       std::string& why_not);
+
+  Runner(const Setting& setting, const std::vector<MatrixPlan>& matrices,
+         const BackendMaker& make_backend);
+
+  // The rows count from the first that the model wants.
+  void run(GrmSink& sink, Range rows);
+
+  [[nodiscard]] GrmShape shape() const;
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+
+  [[nodiscard]] const Backend& backend() const { return *backend_; }
+
+  [[nodiscard]] std::size_t bytes() const { return blocks_.bytes(); }
+
+  [[nodiscard]] const std::vector<std::size_t>& unshared() const { return entries_.unshared(); }
+
+ private:
+  // One block, and the part of it that is wanted.
+  struct Task {
+    Area area;
+    Area kept;
+    GrmSink& sink;
+    std::function<void(double)> on_progress;
+  };
+
+  void run_block(const Task& task);
+  void run_loco(const Task& task, const SelfCheck& check);
+  void compute(ProgramNumber program, const Block& block,
+               const std::function<void(double)>& on_progress);
+  void compute_segment(std::size_t segment, const Planes& planes,
+                       const std::function<void(double)>& on_progress);
+  void finish(std::size_t matrix, const Planes& planes, const Task& task, const SelfCheck& check);
+  void write(std::size_t matrix, const Block& entries, const double* counts, GrmSink& sink);
+
+  Setting setting_;
+  const Model& model_;
+  std::unique_ptr<Backend> backend_;
+  Plan plan_;
+  Blocks blocks_;
+  EntryMaker entries_;
+};
+
+}  // namespace bedgram

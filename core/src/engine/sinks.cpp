@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "bedgram/error.hpp"
+#include "bedgram/grm.hpp"
+#include "bedgram/text.hpp"
+#include "util/buffer.hpp"
+#include "util/resources.hpp"
+
+namespace bedgram {
+
+std::size_t MatrixSink::require_room(const GrmShape& shape, std::size_t count,
+                                     const Context& context) {
+  const double bytes =
+      static_cast<double>(shape.rows * shape.columns) * static_cast<double>(count * sizeof(double));
+  MemoryBudget(context).require(
+      bytes,
+      (count == 1 ? "A matrix" : "A list of " + with_commas(count) + " matrices") + " of " +
+          with_commas(shape.rows) + " x " + counted(shape.columns, "sample"),
+      "Select fewer samples, or keep the matrix on disk, where `bedgram grm` writes it.");
+  return static_cast<std::size_t>(bytes);
+}
+
+// A row of the block is a column of the upper triangle. The lower one is written column by column
+// too, a few rows at a time.
+void MatrixSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
+  constexpr std::size_t kRows = 32;
+  const GrmShape& shape = block.shape;
+  double* const matrix = matrices_[block.matrix];
+  if (block.area.rows.begin == 0 && block.area.columns.begin == 0) {
+    prefer_huge_pages(matrix, shape.rows * shape.columns * sizeof(double));
+  }
+  parallel_for(block.area.rows.piece_count(kRows), [&](std::size_t piece) {
+    const Range rows = block.area.rows.piece(piece, kRows);
+    for (std::size_t row = rows.begin; shape.symmetric && row < rows.end; ++row) {
+      const Range columns = block.columns_of(row);
+      std::copy_n(block.values + block.offset(row, columns.begin), columns.size(),
+                  matrix + row * shape.rows + columns.begin);
+    }
+    const Range columns = block.columns_of(rows.end - 1);
+    for (std::size_t column = columns.begin; column < columns.end; ++column) {
+      for (std::size_t row = std::max(rows.begin, shape.symmetric ? column + 1 : 0); row < rows.end;
+           ++row) {
+        matrix[column * shape.rows + row] = block.values[block.offset(row, column)];
+      }
+    }
+  });
+}
+
+void PairSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
+  const Range rows = block.area.rows;
+  const auto for_each_kept = [&](std::size_t place, const auto& visit) {
+    const std::size_t row = rows.begin + place;
+    const Range columns = block.columns_of(row);
+    for (std::size_t column = columns.begin; column < columns.end; ++column) {
+      if (block.reaches(cutoff_, row, column)) visit(row, column);
+    }
+  };
+  std::vector<std::size_t> places(rows.size());
+  parallel_for(rows.size(), [&](std::size_t place) {
+    std::size_t count = 0;
+    for_each_kept(place, [&](std::size_t, std::size_t) { ++count; });
+    places[place] = count;
+  });
+  std::vector<std::size_t> ends(rows.size());
+  std::size_t size = entries.size();
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    ends[place] = size + places[place];
+    places[place] = std::exchange(size, ends[place]);
+  }
+  if (size * sizeof(Entry) > most_bytes_) {
+    throw Error(Fault::memory, "More than " + counted(most_bytes_ / sizeof(Entry), "pair") +
+                                   " reach the cutoff of " + short_number(cutoff_) +
+                                   ", which is too many for the memory. Raise the cutoff.");
+  }
+  entries.resize(size);
+  parallel_for(rows.size(), [&](std::size_t place) {
+    if (places[place] == ends[place]) return;
+    for_each_kept(place, [&](std::size_t row, std::size_t column) {
+      entries[places[place]++] = {static_cast<Index>(row), static_cast<Index>(column),
+                                  block.values[block.offset(row, column)]};
+    });
+  });
+}
+
+void PairSink::end_band(Range /*rows*/, const ParallelFor& /*parallel_for*/) {
+  std::ranges::sort(std::span(entries).subspan(std::exchange(sorted_, entries.size())), {},
+                    [](const Entry& entry) { return std::tuple(entry.row, entry.column); });
+}
+
+}  // namespace bedgram

@@ -1,0 +1,88 @@
+#include "formats/format.hpp"
+
+#include <filesystem>
+
+#include "bedgram/grm_io.hpp"
+#include "util/strings.hpp"
+
+namespace bedgram {
+
+extern const Format kGrmBin, kGrmGz, kGrmSp, kMtx, kRel, kRelBin, kGemma, kTriplets, kInverse;
+
+namespace {
+
+constexpr std::array kFormats{&kGrmBin, &kGrmGz, &kGrmSp,    &kMtx,    &kRel,
+                              &kRelBin, &kGemma, &kTriplets, &kInverse};
+
+std::vector<Named<const Format*>> format_table() {
+  std::vector<Named<const Format*>> table;
+  for (const Format* format : kFormats) table.push_back({format->name, format});
+  return table;
+}
+
+}  // namespace
+
+std::size_t usual_bytes(const Format& format, const GrmShape& shape, Range rows, bool as_triangle) {
+  if (format.layout == RowLayout::sparse) return rows.size() * format.entry_bytes;
+  const bool is_square = format.layout == RowLayout::square && !as_triangle;
+  const std::size_t entries = is_square ? rows.size() * shape.columns : shape.entries_in(rows);
+  return entries * (format.is_gzipped ? format.entry_bytes / 4 : format.entry_bytes);
+}
+
+const Format& find_format(std::string_view name) {
+  return *find_named(format_table(), name, "format").value;
+}
+
+std::string format_names() { return names_in(format_table()); }
+
+GrmFiles::GrmFiles(const std::string& path, const std::optional<std::string>& name,
+                   std::string_view usual)
+    : prefix(path), format(&find_format(name ? *name : usual)) {
+  const auto takes = [&](const Format* one, std::string_view suffix) {
+    if (suffix.empty() || !path.ends_with(suffix)) return false;
+    prefix.resize(path.size() - suffix.size());
+    format = one;
+    return true;
+  };
+  const auto names_it = [&](const Format* one) {
+    return takes(one, one->suffix) || takes(one, one->counts_suffix) || takes(one, one->ids_suffix);
+  };
+  // ".grm" is also how people end a prefix.
+  if (names_it(format) || name || path.ends_with(".grm")) return;
+  std::ignore = std::ranges::any_of(kFormats, names_it);
+}
+
+GrmFiles GrmFiles::existing(const std::string& path, const std::optional<std::string>& name) {
+  const auto exists = [](const GrmFiles& files) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(files.prefix + std::string(files.format->suffix),
+                                            ignored);
+  };
+  GrmFiles named(path, name);
+  if (name || exists(named) || path.ends_with(named.format->suffix)) return named;
+  std::vector<GrmFiles> found;
+  std::vector<std::string> names;
+  for (const Format* one : kFormats) {
+    const GrmFiles files(path, std::string(one->name));
+    if (!exists(files)) continue;
+    found.push_back(files);
+    names.push_back(files.prefix + std::string(one->suffix));
+  }
+  if (found.size() > 1) {
+    throw Error(Fault::usage, path + " may stand for any of " + first_few(names, names.size()) +
+                                  ". Give the file's whole name.");
+  }
+  return found.empty() ? named : found.front();
+}
+
+std::string GrmFiles::ids_path() const { return prefix + std::string(format->ids_suffix); }
+
+std::string GrmFiles::counts_path() const {
+  return format->counts_suffix.empty() ? "" : prefix + std::string(format->counts_suffix);
+}
+
+bool GrmFiles::is_inverse() const { return format->is_inverse; }
+
+bool GrmFiles::is_sparse() const { return format->layout == RowLayout::sparse; }
+
+}  // namespace bedgram

@@ -1,0 +1,57 @@
+#include "formats/ids.hpp"
+
+#include "bedgram/grm_io.hpp"
+#include "io/text_file.hpp"
+#include "util/strings.hpp"
+
+namespace bedgram {
+
+std::string column_ids_suffix(const Format& format) {
+  return std::string(format.suffix) + ".columns.id";
+}
+
+std::string diagonal_suffix(const Format& format) {
+  return std::string(format.suffix) + ".diagonal";
+}
+
+void retire_rectangle_files(const std::string& prefix, const Format& format, OutputSet& outputs) {
+  outputs.retire(prefix + column_ids_suffix(format));
+  outputs.retire(prefix + diagonal_suffix(format));
+}
+
+std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows, bool is_first) {
+  const std::vector<std::string> names =
+      style == IdStyle::names ? sample_names(samples) : std::vector<std::string>{};
+  std::string text = style == IdStyle::header && is_first ? "#FID\tIID\n" : "";
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    const Sample& sample = samples[row];
+    for (const std::string* id : {&sample.fid, &sample.iid}) {
+      if (!id->empty() && id->find_first_of("\t\r\n") == std::string::npos) continue;
+      throw Error(Fault::usage,
+                  "The sample ID " + in_quotes(*id) +
+                      " cannot be written: it is empty, or holds a tab or a line end.");
+    }
+    text.append(names.empty() ? sample.fid + "\t" + sample.iid : names[row]).append("\n");
+  }
+  return text;
+}
+
+std::vector<Sample> read_grm_ids(const std::string& path) {
+  const TextFile file(path);
+  const bool has_names = path.ends_with(find_format("mtx").ids_suffix);
+  std::vector<Sample> samples;
+  Fields fields;
+  file.for_each_line([&](const Line& line) {
+    has_names ? split_at('\t', line.text, fields) : split_columns(line.text, 2, fields);
+    if (samples.empty() && is_one_of(fields[0], {"#fid", "#iid"})) return;
+    // plink2 leaves the FID out when the samples have none.
+    const bool has_fid = fields.size() > 1;
+    samples.push_back({std::string(has_fid ? fields[0] : "0"), std::string(fields[has_fid ? 1 : 0]),
+                       true, line.number});
+  });
+  if (samples.empty()) throw Error(Fault::input, path + " lists no samples.");
+  require_unique_ids(samples, path);
+  return samples;
+}
+
+}  // namespace bedgram

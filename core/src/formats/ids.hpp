@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "bedgram/output.hpp"
+#include "formats/format.hpp"
+
+namespace bedgram {
+
+// Beside a rectangle's file of row IDs, these name its columns and hold its rows' own entries.
+std::string column_ids_suffix(const Format& format);
+std::string diagonal_suffix(const Format& format);
+
+// For a symmetric matrix that replaces a rectangle.
+void retire_rectangle_files(const std::string& prefix, const Format& format, OutputSet& outputs);
+
+// The lines for some of the samples. Those for the first ones begin with any header.
+std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows, bool is_first);
+
+}  // namespace bedgram

@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <filesystem>
+#include <tuple>
+
+#include "bedgram/error.hpp"
+#include "bedgram/grm_io.hpp"
+#include "bedgram/text.hpp"
+#include "formats/ids.hpp"
+#include "formats/line_reader.hpp"
+#include "io/input_file.hpp"
+#include "products/panels.hpp"
+
+namespace bedgram {
+namespace {
+
+bool is_there(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+}  // namespace
+
+GrmReader::GrmReader(GrmFiles files, Content content)
+    : files_(std::move(files)), content_(content) {
+  const Format& format = *files_.format;
+  if (content == Content::counts && !format.holds_counts) {
+    throw Error(Fault::usage, "The format " + std::string(format.name) + " holds no counts.");
+  }
+  const bool apart = content == Content::counts && !files_.counts_path().empty();
+  path_ =
+      InputFile(apart ? files_.counts_path() : files_.prefix + std::string(format.suffix)).path();
+
+  if (format.ids == IdStyle::optional && !is_there(files_.ids_path())) {
+    LineReader lines(path_);
+    if (!lines.next()) throw Error(Fault::input, path_ + " is empty.");
+    shape_ = {lines.fields().size(), lines.fields().size()};
+    return;
+  }
+  rows_ = read_grm_ids(files_.ids_path());
+  shape_ = {rows_.size(), rows_.size()};
+  if (const std::string path = files_.prefix + column_ids_suffix(format); is_there(path)) {
+    columns_ = read_grm_ids(path);
+    shape_ = {rows_.size(), columns_.size(), false};
+  }
+}
+
+void GrmReader::read(double* matrix, const Context& context) const {
+  Team team(context);
+  if (!files_.format->is_binary) std::fill_n(matrix, shape_.rows * shape_.columns, 0.0);
+  const auto take = [&](std::size_t row, Range columns, const double* values) {
+    if (columns.begin == 0) team.report_progress(share(row, shape_.rows));
+    if (shape_.symmetric) {
+      std::copy_n(values, columns.size(), matrix + row * shape_.rows + columns.begin);
+      return;
+    }
+    for (std::size_t at = 0; at < columns.size(); ++at)
+      matrix[(columns.begin + at) * shape_.rows + row] = values[at];
+  };
+  files_.format->read({path_, rows_.empty() ? "its first line" : files_.ids_path(), shape_,
+                       content_ == Content::counts, take});
+  if (shape_.symmetric) mirror(Triangle::upper, {matrix, shape_.rows, shape_.rows}, team);
+}
+
+// A file may hold both triangles.
+std::vector<PairSink::Entry> GrmReader::read_entries() const {
+  using Entry = PairSink::Entry;
+  std::vector<Entry> entries;
+  const auto take = [&](std::size_t row, Range columns, const double* values) {
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      entries.push_back(
+          {static_cast<Index>(row), static_cast<Index>(columns.begin + at), values[at]});
+    }
+  };
+  files_.format->read({path_, files_.ids_path(), shape_, content_ == Content::counts, take});
+  const auto place = [](const Entry& entry) { return std::tuple(entry.row, entry.column); };
+  std::ranges::stable_sort(entries, {}, place);
+  const auto clash = std::ranges::adjacent_find(entries, [&](const Entry& one, const Entry& next) {
+    return place(one) == place(next) && one.value != next.value;
+  });
+  if (clash != entries.end()) {
+    throw Error(Fault::input, path_ + " has two values for the samples " +
+                                  with_commas(clash->row + 1UL) + " and " +
+                                  with_commas(clash->column + 1UL) + ".");
+  }
+  entries.erase(std::ranges::unique(entries, {}, place).begin(), entries.end());
+  return entries;
+}
+
+}  // namespace bedgram

@@ -1,0 +1,117 @@
+#include "geno/stack.hpp"
+
+#include <algorithm>
+
+#include "bedgram/error.hpp"
+#include "bedgram/text.hpp"
+#include "geno/alignment.hpp"
+
+namespace bedgram {
+namespace {
+
+using Match = Alignment::Match;
+
+// A row is the reference's bytes, then the other fileset's.
+class StackedRows final : public Source {
+ public:
+  StackedRows(const Fileset& reference, Indices variants, const Fileset& other,
+              std::vector<Match> matches)
+      : reference_(reference),
+        variants_(std::move(variants)),
+        other_(other),
+        matches_(std::move(matches)),
+        seam_(ceil_div(reference.samples().size(), 4)) {}
+
+  [[nodiscard]] std::size_t first_new_sample() const { return 4 * seam_; }
+
+  [[nodiscard]] const std::uint8_t* find_row(Index variant, Range bytes) const override {
+    return bytes.end <= seam_ ? reference_.find_row(variants_[variant], bytes) : nullptr;
+  }
+
+  void copy_rows(std::span<const Index> variants, Range bytes,
+                 std::uint8_t* target) const override {
+    Indices in_reference;
+    Indices in_other;
+    for (const Index variant : variants) {
+      in_reference.push_back(variants_[variant]);
+      if (matches_[variant].found()) in_other.push_back(matches_[variant].place);
+    }
+    const Range left = bytes.within({0, seam_});
+    const Range right{std::max(bytes.begin, seam_) - seam_, std::max(bytes.end, seam_) - seam_};
+    std::vector<std::uint8_t> lefts(in_reference.size() * left.size());
+    std::vector<std::uint8_t> rights(in_other.size() * right.size());
+    if (!lefts.empty()) reference_.copy_rows(in_reference, left, lefts.data());
+    if (!rights.empty()) other_.copy_rows(in_other, right, rights.data());
+
+    const std::uint8_t* next = rights.data();
+    for (std::size_t at = 0; at < variants.size(); ++at) {
+      target = std::copy_n(lefts.data() + at * left.size(), left.size(), target);
+      const Match match = matches_[variants[at]];
+      if (!match.found()) {
+        target = std::fill_n(target, right.size(), kAllMissing);
+        continue;
+      }
+      target = match.kind == Alignment::Kind::same
+                   ? std::copy_n(next, right.size(), target)
+                   : std::transform(next, next + right.size(), target, swap_homozygotes);
+      next += right.size();
+    }
+  }
+
+  void require_unchanged() const override {
+    reference_.require_unchanged();
+    other_.require_unchanged();
+  }
+
+ private:
+  static constexpr std::uint8_t kAllMissing = 0x55;
+
+  static std::uint8_t swap_homozygotes(std::uint8_t codes) {
+    return static_cast<std::uint8_t>(codes ^ (~(codes ^ codes >> 1) & 0x55) * 3);
+  }
+
+  const Fileset& reference_;
+  Indices variants_;
+  const Fileset& other_;
+  std::vector<Match> matches_;
+  std::size_t seam_;
+};
+
+}  // namespace
+
+Stack stack_on(const Fileset& reference, const OwnedView& old, const Selection& newcomers) {
+  const Fileset& other = newcomers.fileset();
+  if (reference.samples().size() + other.samples().size() + 3 > kMaxCount) {
+    throw Error(Fault::usage, "The two filesets have more samples than bedgram's limit of " +
+                                  with_commas(kMaxCount) + ".");
+  }
+  // Whole lists, so that a filter cannot change which of two variants with one ID is meant.
+  Alignment alignment(reference.variants(all_indices(reference.variant_count())),
+                      other.variants(newcomers.variants()));
+  std::vector<Match> matches;
+  for (const Index variant : old.variants) {
+    Match& match = matches.emplace_back(alignment.matches[variant]);
+    match.place = newcomers.variants()[match.place];
+  }
+  alignment.matches = matches;
+  const std::string owner = reference.name() + " that are used";
+  alignment.require_some(other.name(), owner);
+
+  const auto rows =
+      std::make_shared<const StackedRows>(reference, old.variants, other, std::move(matches));
+  Stack stack{{rows.get(), old.samples, all_indices(old.variants.size()), rows},
+              alignment.describe(other.name(), owner),
+              ""};
+  for (const Index sample : newcomers.samples()) {
+    stack.genotypes.samples.push_back(static_cast<Index>(rows->first_new_sample() + sample));
+  }
+  const std::size_t unmatched = old.variants.size() - alignment.found_count();
+  if (unmatched > 0) stack.note += " Those with no match are missing calls of the new samples.";
+  if (10 * unmatched > old.variants.size()) {
+    stack.warning = other.name() + " has no match for " + with_commas(unmatched) + " of the " +
+                    counted(old.variants.size(), "variant") + " of the reference.";
+  }
+  return stack;
+}
+
+}  // namespace bedgram

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string_view>
+
+#include "bedgram/grm_options.hpp"
+#include "model/estimators.hpp"
+
+namespace bedgram {
+
+enum class ChromosomeRule {
+  detect,          // 23, 24 and 26 are X, Y and MT unless the file is plainly not human
+  human_codes,     // they are, unless the file has a code that plink2 would refuse
+  autosomes_only,  // only 1 to 22 count
+  all,
+};
+
+// What tools disagree on. `like` picks a row of these; no code asks which tool it stands for.
+struct Conventions {
+  std::string_view name;
+  std::string_view method = "standardized";
+  std::optional<MissingRule> missing;  // none: the method's own
+  ChromosomeRule chromosomes = ChromosomeRule::detect;
+  double min_maf = 0;
+  double max_missing_rate = 1;
+  bool founder_frequencies = false;
+  bool filters_on_phenotyped = false;    // and leaves out variants that are all heterozygous there
+  bool observed_variance = false;        // weights use it, and not 2p(1 - p)
+  bool constant_variants_count = false;  // in the divisor; they add nothing above it
+  bool drops_negative_positions = false;
+  bool drops_unlisted_frequencies = false;  // or else estimates those that the user does not give
+  double unshared_entry = 0;                // for a pair with no variant called in both
+};
+
+// The conventions that `like` names, with the options' own choices in place of their defaults.
+struct Rules : Conventions {
+  // Throws if an option is out of range, or two do not go together.
+  explicit Rules(const GrmOptions& options);
+
+  const Estimator* estimator;
+};
+
+// What the plan may add to an entry, as a share of max(1, sqrt(G_ii G_jj)), and what was promised.
+// The gap is for floating-point rounding.
+double planned_error(Precision precision);
+double promised_error(Precision precision);
+
+}  // namespace bedgram

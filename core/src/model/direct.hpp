@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "geno/pair_codes.hpp"
+#include "model/model.hpp"
+
+// Tallies straight from the formula, in float64, with no plan, kernel or device.
+namespace bedgram {
+
+// Over some of the model's variants, on the calling thread. It costs little for the variants that
+// a pair does not share.
+std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants);
+
+// The same on all threads. The sums do not depend on how many there are.
+std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants,
+                                  Team& team);
+
+// Of any counting estimator, over a whole view.
+std::vector<Tally> count_pairs(const View& view, const Counting& counting,
+                               std::span<const Pair> pairs);
+
+}  // namespace bedgram

@@ -1,0 +1,29 @@
+#include "model/estimators.hpp"
+
+#include "util/strings.hpp"
+
+namespace bedgram {
+
+extern const WeightedProduct kStandardized, kVanRaden, kCentered, kDominance;
+extern const Counting kKing, kIbs;
+
+namespace {
+
+constexpr std::array kEstimators{
+    Estimator{"standardized", MissingRule::pairwise, &kStandardized, nullptr},
+    Estimator{"vanraden", MissingRule::mean, &kVanRaden, nullptr},
+    Estimator{"centered", MissingRule::mean, &kCentered, nullptr},
+    Estimator{"dominance", MissingRule::pairwise, &kDominance, nullptr},
+    Estimator{"king", MissingRule::pairwise, nullptr, &kKing},
+    Estimator{"ibs", MissingRule::pairwise, nullptr, &kIbs},
+};
+
+}  // namespace
+
+const Estimator& find_estimator(std::string_view name) {
+  return find_named(kEstimators, name, "method");
+}
+
+std::string method_names() { return names_in(kEstimators); }
+
+}  // namespace bedgram

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "bedgram/grm_options.hpp"
+
+namespace bedgram {
+
+// The sums over variants that one entry is made of.
+using Tally = std::array<double, 4>;
+constexpr std::size_t kMain = 0;
+constexpr std::size_t kShared = 1;  // the variants that are called in both samples
+constexpr std::size_t kMass = 2;    // of a weighted product: the user's weights of those variants
+
+// The entry is the sum of weight * v_i * v_j over the sum of divisor, with v = 0 for a missing
+// call.
+struct WeightedProduct {
+  // Both are functions of a variant's 2p(1 - p).
+  double (*weight)(double variance);
+  double (*divisor)(double variance);
+
+  // v, for 0, 1 and 2 copies of the minor allele. Null stands for the dosage less its mean.
+  std::array<double, 3> (*values)(double maf) = nullptr;
+};
+
+// The entry is a function of counts, and needs no frequencies.
+struct Counting {
+  std::size_t sum_count;
+
+  // What a variant adds that is called in both samples, whichever allele the dosages count.
+  Tally (*count)(int row_dosage, int column_dosage);
+
+  // For a tally with a shared variant.
+  double (*entry)(const Tally& tally);
+
+  // If any: at least the entry, from the main sum and each sample's tally with itself.
+  double (*upper_bound)(double main, const Tally& row, const Tally& column) = nullptr;
+
+  // If any: whether a sample's entries deserve a warning, and what that says of such samples.
+  bool (*is_odd)(const Tally& own) = nullptr;
+  const char* oddity = nullptr;
+};
+
+// One of the two pointers is set.
+struct Estimator {
+  std::string_view name;
+  MissingRule missing;
+  const WeightedProduct* product;
+  const Counting* counting;
+};
+
+const Estimator& find_estimator(std::string_view name);
+
+}  // namespace bedgram

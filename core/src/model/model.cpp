@@ -1,0 +1,406 @@
+#include "model/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "geno/chromosome.hpp"
+#include "geno/counts.hpp"
+#include "geno/stack.hpp"
+#include "model/chromosome_rules.hpp"
+#include "model/conventions.hpp"
+#include "util/strings.hpp"
+
+namespace bedgram {
+namespace {
+
+// Each needs its own open files.
+constexpr std::size_t kMostLocoChromosomes = 200;
+
+enum class Fate {
+  used,
+  negative_position,
+  no_weight,
+  no_frequency,
+  often_missing,
+  rare,
+  common,
+  uncalled,
+  constant,
+  all_heterozygous,
+  constant_in_founders,
+};
+
+std::string describe(Fate fate, const Rules& rules, const GrmOptions& options) {
+  switch (fate) {
+    case Fate::negative_position:
+      return "with a negative position";
+    case Fate::no_weight:
+      return "with no weight, or a weight of 0";
+    case Fate::no_frequency:
+      return "with no given frequency";
+    case Fate::often_missing:
+      return "with a missing rate above " + short_number(rules.max_missing_rate);
+    case Fate::rare:
+      return "with MAF below " + short_number(rules.min_maf);
+    case Fate::common:
+      return "with MAF above " + short_number(options.max_maf);
+    case Fate::uncalled:
+      return "with no calls";
+    case Fate::constant:
+      return "with only one allele";
+    case Fate::all_heterozygous:
+      return "with only heterozygous calls";
+    case Fate::constant_in_founders:
+      return "with only one allele where the frequency comes from, but two in the other samples";
+    case Fate::used:
+      break;
+  }
+  return "";
+}
+
+// Kahan's method. A long double would do too, but has other bits on Arm than on x86.
+struct CompensatedSum {
+  double total = 0;
+  double excess = 0;
+
+  void add(double value) {
+    const double before = std::exchange(total, total + (value - excess));
+    excess = (total - before) - (value - excess);
+  }
+};
+
+// One variant's calls in all samples, in those that give its frequency, and in those that the
+// filters look at.
+struct Evidence {
+  const Counts& all;
+  const Counts& reference;
+  const Counts& filtered;
+};
+
+double observed_variance(const Counts& counts) {
+  const double mean = 2 * counts.frequency();
+  return (counts.two_copies * (2 - mean) * (2 - mean) + counts.one_copy * (1 - mean) * (1 - mean) +
+          counts.no_copy * mean * mean) /
+         static_cast<double>(counts.called() + counts.missing);
+}
+
+class ModelMaker {
+ public:
+  ModelMaker(const Selection& selection, const GrmOptions& options, Team& team)
+      : selection_(selection),
+        fileset_(selection.fileset()),
+        options_(options),
+        rules_(options),
+        team_(team) {}
+
+  Model make() && {
+    const Range samples{0, selection_.samples().size()};
+    model_.genotypes = {&fileset_, selection_.samples(), {}, nullptr};
+    model_.wanted = {samples, samples};
+    model_.estimator = rules_.estimator;
+    model_.loco = options_.loco;
+    model_.pairwise = rules_.missing == MissingRule::pairwise;
+    model_.has_masses = options_.weights.given();
+    model_.unshared_entry = rules_.unshared_entry;
+    for (const PerVariant* given : {&options_.frequencies, &options_.weights}) {
+      model_.notes.insert(model_.notes.end(), given->notes.begin(), given->notes.end());
+    }
+
+    Indices candidates = on_chromosomes_that_count();
+    if (rules_.drops_negative_positions) drop_negative_positions(candidates);
+    if (options_.loco) sort_by_chromosome(candidates);
+    add_usable(candidates);
+    for (const auto& [fate, count] : left_out_) {
+      model_.notes.push_back("Left out " + counted(count, "variant") + " " +
+                             describe(fate, rules_, options_) + ".");
+    }
+    if (estimated_ > 0) {
+      model_.warnings.push_back("No frequency is given for " + counted(estimated_, "variant") +
+                                ", so the samples' own is used there.");
+    }
+    if (model_.has_masses) scale_masses();
+    add_segments();
+    require_something_usable();
+    return std::move(model_);
+  }
+
+ private:
+  Indices on_chromosomes_that_count() {
+    const ChromosomeVerdict verdict =
+        judge_chromosomes(selection_, rules_.chromosomes, options_.autosomes, team_);
+    if (!verdict.note.empty()) model_.notes.push_back(verdict.note);
+
+    Indices kept;
+    std::vector<std::string> names;
+    std::vector<bool> seen(verdict.counts.size());
+    for (const Index variant : selection_.variants()) {
+      const Index chromosome = fileset_.chromosome_of()[variant];
+      if (verdict.counts[chromosome]) {
+        kept.push_back(variant);
+      } else if (!seen[chromosome]) {
+        seen[chromosome] = true;
+        names.push_back(fileset_.chromosomes()[chromosome]);
+      }
+    }
+    if (!names.empty()) {
+      model_.notes.push_back("Left out " +
+                             counted(selection_.variants().size() - kept.size(), "variant") +
+                             (names.size() == 1 ? " on chromosome " : " on chromosomes ") +
+                             first_few(names) + " (" + verdict.reason + ").");
+    }
+    return kept;
+  }
+
+  void drop_negative_positions(Indices& variants) {
+    const std::size_t dropped = std::erase_if(variants, [&](Index variant) {
+      return parse_number<double>(fileset_.variant(variant).position).value_or(0) < 0;
+    });
+    if (dropped > 0) left_out_[Fate::negative_position] = dropped;
+  }
+
+  // A chromosome goes by the first spelling of its name.
+  void sort_by_chromosome(Indices& variants) {
+    std::map<std::string, Index> first_with_key;
+    for (const std::string& name : fileset_.chromosomes()) {
+      const auto place = static_cast<Index>(first_spelling_.size());
+      first_spelling_.push_back(first_with_key.emplace(Chromosome(name).key, place).first->second);
+    }
+    std::ranges::stable_sort(variants, {}, [&](Index variant) { return segment_key(variant); });
+  }
+
+  [[nodiscard]] Index segment_key(Index variant) const {
+    return options_.loco ? first_spelling_[fileset_.chromosome_of()[variant]] : 0;
+  }
+
+  [[nodiscard]] Indices samples_that_are(bool Sample::*trait) const {
+    Indices samples = selection_.samples();
+    std::erase_if(samples, [&](Index sample) { return !(fileset_.samples()[sample].*trait); });
+    return samples;
+  }
+
+  Indices reference_samples() {
+    const bool needs_frequencies =
+        rules_.estimator->product != nullptr || rules_.min_maf > 0 || options_.max_maf < 0.5;
+    if (!rules_.founder_frequencies || !needs_frequencies) return selection_.samples();
+    Indices samples = samples_that_are(&Sample::founder);
+    if (options_.frequencies.given()) return samples;
+    // plink2 refuses fewer than 50.
+    (samples.size() < 50 ? model_.warnings : model_.notes)
+        .push_back(samples.empty() ? "There are no founders, so every frequency is taken as 0.5."
+                                   : "Frequencies come from the " +
+                                         counted(samples.size(), "founder") + " alone.");
+    return samples;
+  }
+
+  Indices filtered_samples() {
+    if (!rules_.filters_on_phenotyped) return selection_.samples();
+    Indices samples = samples_that_are(&Sample::phenotyped);
+    model_.notes.push_back(samples.empty()
+                               ? "No sample has a phenotype, so the filters look at all of them."
+                               : "The filters look at the " + counted(samples.size(), "sample") +
+                                     " with a phenotype.");
+    return samples.empty() ? selection_.samples() : samples;
+  }
+
+  void add_usable(const Indices& candidates) {
+    const auto count_unless_all = [&](const Indices& samples) {
+      return samples.size() < selection_.samples().size()
+                 ? count_by_variant({&fileset_, samples, candidates}, team_)
+                 : std::vector<Counts>{};
+    };
+    const std::vector<Counts> all =
+        count_by_variant({&fileset_, selection_.samples(), candidates}, team_);
+    const std::vector<Counts> reference = count_unless_all(reference_samples());
+    const std::vector<Counts> filtered = count_unless_all(filtered_samples());
+
+    model_.genotypes.variants.reserve(candidates.size());
+    model_.variants.reserve(candidates.size());
+    for (std::size_t at = 0; at < candidates.size(); ++at) {
+      const Fate fate =
+          add_if_usable(candidates[at], {all[at], (reference.empty() ? all : reference)[at],
+                                         (filtered.empty() ? all : filtered)[at]});
+      if (fate != Fate::used) ++left_out_[fate];
+    }
+  }
+
+  // A variant with a given frequency counts even with no calls, so that more samples change
+  // nothing.
+  [[nodiscard]] Fate filter(const Evidence& calls, double maf, bool is_given) const {
+    if (calls.filtered.missing_rate() > rules_.max_missing_rate) return Fate::often_missing;
+    if (calls.all.called() == 0 &&
+        (model_.pairwise || !(rules_.constant_variants_count || is_given))) {
+      return Fate::uncalled;
+    }
+    if (rules_.filters_on_phenotyped && !is_given) {
+      if (calls.filtered.one_copy == calls.filtered.called()) return Fate::all_heterozygous;
+      maf = calls.filtered.maf();
+    }
+    if (maf == 0 && !rules_.constant_variants_count) return Fate::constant;
+    if (maf < rules_.min_maf) return Fate::rare;
+    return maf > options_.max_maf ? Fate::common : Fate::used;
+  }
+
+  Fate add_if_usable(Index position, const Evidence& calls) {
+    VariantModel variant;
+    if (model_.has_masses) variant.mass = options_.weights.values[position];
+    if (!(variant.mass > 0)) return Fate::no_weight;
+    const double given = options_.frequencies.given() ? options_.frequencies.values[position] : NAN;
+    const bool is_given = !std::isnan(given);
+    const bool is_unlisted = options_.frequencies.given() && !is_given;
+    if (is_unlisted && rules_.drops_unlisted_frequencies) return Fate::no_frequency;
+
+    const double estimate = calls.reference.called() > 0 ? calls.reference.maf() : 0.5;
+    const double maf = is_given ? std::min(given, 1 - given) : estimate;
+    if (const Fate fate = filter(calls, maf, is_given); fate != Fate::used) return fate;
+
+    variant.mean = 2 * maf;
+    variant.allele1_is_minor =
+        is_given ? given <= 0.5 : calls.reference.allele1() <= calls.reference.allele2();
+    variant.observe(calls.all);
+    variant.weight = weight_of(variant, calls.all, is_given);
+    if (!std::isfinite(variant.weight)) return Fate::constant_in_founders;
+
+    model_.genotypes.variants.push_back(position);
+    model_.variants.push_back(variant);
+    model_.missing_calls += calls.all.missing;
+    if (is_unlisted) ++estimated_;
+    return Fate::used;
+  }
+
+  // 0 for a variant that has only the one allele of its frequency, or no calls.
+  [[nodiscard]] double weight_of(const VariantModel& variant, const Counts& all,
+                                 bool is_given) const {
+    if (rules_.estimator->product == nullptr) return 1;
+    const std::uint64_t minor_alleles = variant.allele1_is_minor ? all.allele1() : all.allele2();
+    if (variant.mean == 0 && minor_alleles == 0) return 0;
+    if (all.called() == 0 && !is_given) return 0;
+    return rules_.estimator->product->weight(
+        rules_.observed_variance && !is_given ? observed_variance(all) : variance_of(variant));
+  }
+
+  static double variance_of(const VariantModel& variant) {
+    return variant.mean * (1 - variant.mean / 2);
+  }
+
+  void scale_masses() {
+    const auto count = static_cast<double>(model_.variants.size());
+    CompensatedSum mean;
+    for (const VariantModel& variant : model_.variants) mean.add(variant.mass / count);
+    for (VariantModel& variant : model_.variants) {
+      variant.mass /= mean.total;
+      variant.weight *= variant.mass;
+    }
+  }
+
+  void add_segments() {
+    const Indices& positions = model_.genotypes.variants;
+    const WeightedProduct* product = rules_.estimator->product;
+    for (std::size_t first = 0, end = 0; first < positions.size(); first = end) {
+      const Index key = segment_key(positions[first]);
+      CompensatedSum mass;
+      CompensatedSum divisor;
+      for (; end < positions.size() && segment_key(positions[end]) == key; ++end) {
+        const VariantModel& variant = model_.variants[end];
+        mass.add(variant.mass);
+        divisor.add(variant.mass *
+                    (product != nullptr ? product->divisor(variance_of(variant)) : 1));
+      }
+      model_.segments.push_back({options_.loco ? fileset_.chromosomes()[key] : "",
+                                 {first, end},
+                                 mass.total,
+                                 divisor.total});
+    }
+  }
+
+  void require_something_usable() const {
+    std::vector<std::string> usable;
+    for (const Segment& segment : model_.segments) {
+      const auto own =
+          std::span(model_.variants).subspan(segment.variants.begin, segment.variants.size());
+      const auto has_weight = [](const VariantModel& variant) { return variant.weight > 0; };
+      if (segment.divisor > 0 && std::ranges::any_of(own, has_weight))
+        usable.push_back(segment.name);
+    }
+    if (usable.empty()) {
+      std::string message = "No variant of " + fileset_.name() + " is usable in the " +
+                            counted(selection_.samples().size(), "selected sample") + ".";
+      for (const auto* notes : {&selection_.notes(), &model_.notes}) {
+        for (const std::string& note : *notes) message.append(" ").append(note);
+      }
+      throw Error(Fault::usage,
+                  message + (model_.variants.empty() ? "" : " The rest do not vary."));
+    }
+    if (options_.loco && usable.size() == 1) {
+      throw Error(Fault::usage, "LOCO needs two chromosomes, but every usable variant of " +
+                                    fileset_.name() + " is on chromosome " + usable[0] + ".");
+    }
+    if (model_.segments.size() > kMostLocoChromosomes) {
+      throw Error(Fault::usage, "LOCO takes at most " + with_commas(kMostLocoChromosomes) +
+                                    " chromosomes, but " + fileset_.name() + " has " +
+                                    with_commas(model_.segments.size()) +
+                                    ". Select the real ones, and leave the scaffolds out.");
+    }
+  }
+
+  const Selection& selection_;
+  const Fileset& fileset_;
+  const GrmOptions& options_;
+  Rules rules_;
+  Team& team_;
+
+  Model model_;
+  Indices first_spelling_;  // for each of the fileset's chromosomes
+  std::map<Fate, std::size_t> left_out_;
+  std::size_t estimated_ = 0;  // frequencies, where the user gives others
+};
+
+// The new samples come after the reference's, and only their rows are wanted.
+void add_new_samples(const Selection& newcomers, const Selection& reference, Model& model,
+                     Team& team) {
+  const std::size_t old_count = model.sample_count();
+  Stack stack = stack_on(reference.fileset(), model.genotypes, newcomers);
+  model.genotypes = std::move(stack.genotypes);
+  model.wanted = {{old_count, model.sample_count()}, {0, old_count}};
+  model.notes.push_back(stack.note);
+  if (!stack.warning.empty()) model.warnings.push_back(stack.warning);
+
+  const std::vector<Counts> counts = count_by_variant(model.view(), team);
+  model.missing_calls = 0;
+  for (std::size_t at = 0; at < counts.size(); ++at) {
+    model.variants[at].observe(counts[at]);
+    model.missing_calls += counts[at].missing;
+  }
+}
+
+}  // namespace
+
+void VariantModel::observe(const Counts& counts) {
+  missing_calls = counts.missing;
+  codes = 0;
+  for (unsigned code = 0; code < 4; ++code) {
+    if (counts.by_code()[code] > 0) codes |= static_cast<std::uint8_t>(1U << code);
+  }
+}
+
+Model make_model(const Selection& selection, const GrmOptions& options, Team& team) {
+  if (options.against == nullptr) return ModelMaker(selection, options, team).make();
+  Model model = ModelMaker(*options.against, options, team).make();
+  add_new_samples(selection, *options.against, model, team);
+  return model;
+}
+
+PairTable<Tally> counts_by_code(const Counting& counting) {
+  constexpr std::array kCodeOfDosage{kNoCopy, kOneCopy, kTwoCopies};
+  PairTable<Tally> table{};
+  for (unsigned row = 0; row < 3; ++row) {
+    for (unsigned column = 0; column < 3; ++column) {
+      table[kCodeOfDosage[row]][kCodeOfDosage[column]] =
+          counting.count(static_cast<int>(row), static_cast<int>(column));
+    }
+  }
+  return table;
+}
+
+}  // namespace bedgram

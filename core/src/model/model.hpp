@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bedgram/backend.hpp"
+#include "bedgram/grm_options.hpp"
+#include "bedgram/stats.hpp"
+#include "model/estimators.hpp"
+#include "util/team.hpp"
+
+namespace bedgram {
+
+// One variant's part in a GRM. Dosages count the minor allele, which keeps sums small where
+// weights are large.
+struct VariantModel {
+  double mean = 0;    // of the dosage: 0 to 1
+  double weight = 0;  // the estimator's, times `mass`
+  double mass = 1;    // the user's weight, scaled to a mean of 1
+  std::uint32_t missing_calls = 0;
+  std::uint8_t codes = 0;  // bit c says whether any sample has the code c
+  bool allele1_is_minor = true;
+
+  void observe(const Counts& counts);
+
+  [[nodiscard]] bool has(unsigned code) const { return (codes >> code & 1) != 0; }
+
+  // The code of two major alleles.
+  [[nodiscard]] unsigned base() const { return allele1_is_minor ? kNoCopy : kTwoCopies; }
+
+  // By code. A missing call is filled with the whole number nearest to the mean.
+  [[nodiscard]] std::array<int, 4> filled_dosages() const {
+    const int fill = mean > 0.5 ? 1 : 0;
+    return {allele1_is_minor ? 2 : 0, fill, 1, allele1_is_minor ? 0 : 2};
+  }
+
+  // By code: the dosage less its mean, and 0 for a missing call.
+  [[nodiscard]] CodeValues centered() const {
+    const std::array<int, 4> dosages = filled_dosages();
+    return {dosages[kTwoCopies] - mean, 0, dosages[kOneCopy] - mean, dosages[kNoCopy] - mean};
+  }
+};
+
+// The variants that are summed together: all of them, or for LOCO those of one chromosome.
+struct Segment {
+  std::string name;
+  Range variants;
+  double mass = 0;
+  double divisor = 0;
+};
+
+// The genotypes of a GRM, and what each variant counts for.
+struct Model {
+  OwnedView genotypes;
+  Area wanted;  // of the lower triangle
+  const Estimator* estimator = nullptr;
+  std::vector<VariantModel> variants;
+  std::vector<Segment> segments;
+  bool loco = false;
+  bool pairwise = false;  // the rule; it matters only if a call is missing
+  bool has_masses = false;
+  double unshared_entry = 0;
+  std::size_t missing_calls = 0;
+
+  std::vector<std::string> notes;  // what was left out, and why
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] View view() const { return genotypes.view(); }
+
+  [[nodiscard]] std::size_t sample_count() const { return genotypes.samples.size(); }
+
+  [[nodiscard]] bool counts_pairs() const { return pairwise && missing_calls > 0; }
+
+  [[nodiscard]] bool is_additive() const {
+    return estimator->product != nullptr && estimator->product->values == nullptr;
+  }
+
+  // Of a weighted product: by code, and 0 for a missing call.
+  [[nodiscard]] CodeValues values_of(const VariantModel& variant) const {
+    if (is_additive()) return variant.centered();
+    const std::array<double, 3> values = estimator->product->values(variant.mean / 2);
+    const bool direct = variant.allele1_is_minor;
+    return {values[direct ? 2 : 0], 0, values[1], values[direct ? 0 : 2]};
+  }
+
+  // The sums of a tally that are needed.
+  [[nodiscard]] std::size_t sum_count() const {
+    if (estimator->counting != nullptr) return estimator->counting->sum_count;
+    return !counts_pairs() ? 1 : has_masses ? 3 : 2;
+  }
+};
+
+// Applies the chromosome rules and the filters. Throws if no variant is usable. Without
+// `options.against`, the genotypes are variants of the selection's fileset.
+Model make_model(const Selection& selection, const GrmOptions& options, Team& team);
+
+// What a variant adds to a counting estimator's tally, by the two samples' codes.
+PairTable<Tally> counts_by_code(const Counting& counting);
+
+}  // namespace bedgram

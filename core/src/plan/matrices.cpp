@@ -1,0 +1,138 @@
+#include "plan/matrices.hpp"
+
+#include <algorithm>
+
+#include "cpu/sample_sums.hpp"
+
+namespace bedgram {
+namespace {
+
+// With less than this share of the mass in the sums, their float64 rounding alone could spoil an
+// entry.
+constexpr double kSmallestShare = 1.0 / 256;
+
+// An additive variant's weight is rounded, which changes a sum by the error times c_i c_j; so are
+// its entries for a missing call. Of another variant, every entry off the base code is.
+SumTable own_products(const Model& model, const VariantModel& variant) {
+  const CodeValues values = model.values_of(variant);
+  SumTable table{};
+  for (unsigned code = 0; code < 4; ++code) {
+    const double square = values[code] * values[code];
+    const double exposure = model.is_additive() ? square : code == variant.base() ? 0 : 1;
+    table[code] = {variant.weight * square, 1, variant.mass, exposure};
+  }
+  table[kMissing] = {0, 0, 0, model.is_additive() ? 2.0 : 1.0};
+  return table;
+}
+
+std::vector<Tally> own_tallies(const Model& model, Range variants, Team& team) {
+  SumTable counts{};
+  if (const Counting* counting = model.estimator->counting) {
+    const PairTable<Tally> table = counts_by_code(*counting);
+    for (unsigned code = 0; code < 4; ++code) counts[code] = table[code][code];
+  }
+  return sum_by_sample(model.view().only_variants(variants), team, [&](std::size_t at) {
+    return model.estimator->counting != nullptr
+               ? counts
+               : own_products(model, model.variants[variants.begin + at]);
+  });
+}
+
+// The smallest overlap among the worst-called samples and a spread of the rest.
+double probe_overlap(const Model& model, const MatrixPlan& matrix, const Indices& worst_first,
+                     Team& team) {
+  constexpr std::size_t kWorst = 8;
+  constexpr std::size_t kSpread = 24;
+  Indices probes;
+  for (std::size_t rank = 0; rank < worst_first.size();
+       rank += rank < kWorst ? 1 : ceil_div(worst_first.size(), kSpread)) {
+    probes.push_back(worst_first[rank]);
+  }
+  std::vector<Pair> pairs;
+  for (std::size_t one = 0; one < probes.size(); ++one) {
+    for (std::size_t other = 0; other <= one; ++other)
+      pairs.push_back({probes[one], probes[other]});
+  }
+  double smallest = matrix.mass;
+  for (const Tally& pair : matrix.total(tally_segments(model, pairs, team))) {
+    if (pair[kMass] >= kSmallestShare * matrix.mass) smallest = std::min(smallest, pair[kMass]);
+  }
+  return smallest;
+}
+
+double overlap_to_plan_for(const Model& model, const MatrixPlan& matrix, Team& team) {
+  if (!model.counts_pairs() || model.estimator->counting != nullptr) return matrix.mass;
+  const double floor = kSmallestShare * matrix.mass;
+  const auto called = [&](Index sample) { return matrix.own[sample][kMass]; };
+  Indices worst_first = all_indices(matrix.own.size());
+  std::erase_if(worst_first, [&](Index sample) { return called(sample) < floor; });
+  if (worst_first.empty()) return matrix.mass;
+  std::ranges::stable_sort(worst_first, {}, called);
+
+  const double next_missed = worst_first.size() > 1 ? matrix.mass - called(worst_first[1]) : 0;
+  // A shade less, so that rounding cannot put the worst pair below it.
+  const double certain = (called(worst_first[0]) - next_missed) * (1 - 1e-6);
+  // That bound assumes that no two samples miss the same variant, which is poor at high rates.
+  const double likely =
+      4 * next_missed > matrix.mass ? 0.875 * probe_overlap(model, matrix, worst_first, team) : 0;
+  return std::max({certain, likely, floor});
+}
+
+}  // namespace
+
+void Offsets::add(const Offsets& other) {
+  for (std::size_t at = 0; at < of_row.size(); ++at) {
+    of_row[at] += other.of_row[at];
+    of_column[at] += other.of_column[at];
+  }
+}
+
+double MatrixPlan::entry_of(const Model& model, const Tally& tally) const {
+  if (model.counts_pairs() && tally[kShared] == 0) return model.unshared_entry;
+  if (const Counting* counting = model.estimator->counting) return counting->entry(tally);
+  return tally[kMain] / (unit * (model.counts_pairs() ? tally[kMass] : mass));
+}
+
+std::vector<Tally> MatrixPlan::total(const std::vector<std::vector<Tally>>& by_segment) const {
+  std::vector<Tally> totals(by_segment.front().size());
+  for (std::size_t segment = 0; segment < by_segment.size(); ++segment) {
+    for (std::size_t at = 0; has(segment) && at < totals.size(); ++at) {
+      totals[at] += by_segment[segment][at];
+    }
+  }
+  return totals;
+}
+
+std::vector<std::vector<Tally>> tally_segments(const Model& model, std::span<const Pair> pairs,
+                                               Team& team) {
+  std::vector<std::vector<Tally>> by_segment;
+  for (const Segment& segment : model.segments) {
+    by_segment.push_back(direct_tallies(model, pairs, segment.variants, team));
+  }
+  return by_segment;
+}
+
+std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team) {
+  std::vector<std::vector<Tally>> own;
+  for (const Segment& segment : model.segments) {
+    own.push_back(own_tallies(model, segment.variants, team));
+  }
+  std::vector<MatrixPlan> matrices(model.segments.size());
+  for (std::size_t number = 0; number < matrices.size(); ++number) {
+    MatrixPlan& matrix = matrices[number];
+    if (model.loco) matrix.left_out = number;
+    double divisor = 0;
+    for (std::size_t segment = 0; segment < model.segments.size(); ++segment) {
+      if (!matrix.has(segment)) continue;
+      matrix.variant_count += model.segments[segment].variants.size();
+      matrix.mass += model.segments[segment].mass;
+      divisor += model.segments[segment].divisor;
+    }
+    matrix.unit = divisor / matrix.mass;
+    matrix.own = matrix.total(own);
+    matrix.planned_for = overlap_to_plan_for(model, matrix, team);
+  }
+  return matrices;
+}
+
+}  // namespace bedgram

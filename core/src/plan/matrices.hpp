@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "model/direct.hpp"
+
+namespace bedgram {
+
+// What completes a program's sum for the samples i and j: of_row[i] + of_column[j].
+struct Offsets {
+  std::vector<double> of_row;
+  std::vector<double> of_column;
+
+  explicit Offsets(std::size_t samples = 0) : of_row(samples), of_column(samples) {}
+
+  void add(const Offsets& other);
+
+  // The two are added first, so that (i, j) and (j, i) get the same bits.
+  [[nodiscard]] double at(std::size_t row, std::size_t column) const {
+    return of_row[row] + of_column[column];
+  }
+};
+
+// In a sample's own tally of a weighted product: how much rounding can reach it. See plan.cpp.
+constexpr std::size_t kExposure = 3;
+
+// One matrix of a job: the sum of all segments, or for LOCO of all but one.
+struct MatrixPlan {
+  std::optional<std::size_t> left_out;
+  std::size_t variant_count = 0;
+  double mass = 0;
+  double unit = 0;         // a weighted product is its main sum over unit * mass
+  std::vector<Tally> own;  // each sample's tally with itself
+
+  // A pairwise entry divides by the mass that two samples share, so a small one magnifies every
+  // error. The plan is accurate for pairs that share this much; the others are computed directly.
+  double planned_for = 0;
+
+  std::array<Offsets, 4> offsets;  // for each sum of a tally
+
+  [[nodiscard]] bool has(std::size_t segment) const { return left_out != segment; }
+
+  [[nodiscard]] double entry_of(const Model& model, const Tally& tally) const;
+
+  // From the tallies of some pairs in each segment.
+  [[nodiscard]] std::vector<Tally> total(const std::vector<std::vector<Tally>>& by_segment) const;
+};
+
+// All but their offsets.
+std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team);
+
+std::vector<std::vector<Tally>> tally_segments(const Model& model, std::span<const Pair> pairs,
+                                               Team& team);
+
+}  // namespace bedgram

@@ -1,0 +1,38 @@
+#include <cmath>
+
+#include "bedgram/products.hpp"
+#include "cpu/sample_sums.hpp"
+
+namespace bedgram {
+
+std::vector<Margin> sum_rows(const CodedMatrix& matrix, bool skips_nan, const Context& context) {
+  Team team(context);
+  const auto table_of = [&](std::size_t variant) {
+    SumTable table{};
+    for (std::size_t code = 0; const double value : matrix.values_of(variant)) {
+      if (!skips_nan || !std::isnan(value)) table[code] = {value, 1, 0, 0};
+      ++code;
+    }
+    return table;
+  };
+  std::vector<Margin> margins;
+  for (const Sums& sums : sum_by_sample(matrix.view, team, table_of))
+    margins.push_back({sums[0], sums[1]});
+  return margins;
+}
+
+std::vector<Margin> sum_columns(const CodedMatrix& matrix, bool skips_nan, const Context& context) {
+  std::vector<Margin> margins;
+  for (const Counts& counts : count_by_variant(matrix.view, context)) {
+    const CodeValues values = matrix.values_of(margins.size());
+    Margin& margin = margins.emplace_back();
+    for (std::size_t code = 0; code < values.size(); ++code) {
+      const double count = counts.by_code()[code];
+      if (count == 0 || (skips_nan && std::isnan(values[code]))) continue;
+      margin = {margin.sum + count * values[code], margin.count + count};
+    }
+  }
+  return margins;
+}
+
+}  // namespace bedgram

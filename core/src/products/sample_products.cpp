@@ -1,0 +1,102 @@
+#include "products/sample_products.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/runner.hpp"
+#include "geno/counts.hpp"
+
+namespace bedgram {
+namespace {
+
+bool have_the_same_columns(const CodedMatrix& one, const CodedMatrix& other) {
+  return one.view.source == other.view.source &&
+         std::ranges::equal(one.view.variants, other.view.variants) &&
+         std::ranges::equal(one.centers, other.centers) &&
+         std::ranges::equal(one.scales, other.scales);
+}
+
+// Fixed-point sums need weights of like size, and centers among the counts.
+bool is_like_a_grm(const CodedMatrix& matrix) {
+  return std::ranges::all_of(matrix.centers, [](double one) { return one >= 0 && one <= 2; }) &&
+         std::ranges::all_of(matrix.scales, [](double one) { return one >= 1e-4 && one <= 1e2; });
+}
+
+// The divisor is a power of two near the mean of the diagonal, so that the error is relative to
+// that, and whole numbers come back exactly.
+void add_variants(const CodedMatrix& matrix, Model& model, Team& team) {
+  const std::vector<Counts> counts = count_by_variant(model.view(), team);
+  double trace = 0;
+  for (std::size_t at = 0; at < counts.size(); ++at) {
+    const double center = matrix.centers.empty() ? 0 : matrix.centers[at];
+    const double scale = matrix.centers.empty() ? 1 : matrix.scales[at];
+    VariantModel& variant =
+        model.variants.emplace_back(VariantModel{.mean = center <= 1 ? center : 2 - center,
+                                                 .weight = 1 / (scale * scale),
+                                                 .allele1_is_minor = center <= 1});
+    variant.observe(counts[at]);
+    model.missing_calls += counts[at].missing;
+    for (unsigned code = 0; code < 4; ++code) {
+      trace += counts[at].by_code()[code] * variant.weight * variant.centered()[code] *
+               variant.centered()[code];
+    }
+  }
+  const double mean = trace / static_cast<double>(model.sample_count());
+  model.segments = {{"", {0, counts.size()}, 1, mean > 0 ? std::ldexp(1.0, std::ilogb(mean)) : 1}};
+}
+
+class Rescaled final : public GrmSink {
+ public:
+  Rescaled(double* matrix, double factor) : sink_({matrix}), factor_(factor) {}
+
+  void write(const GrmBlock& block, const ParallelFor& parallel_for) override {
+    parallel_for(block.area.rows.size(), [&](std::size_t row) {
+      const std::span values(block.values + row * block.stride,
+                             block.columns_of(block.area.rows.begin + row).size());
+      for (double& value : values) value *= factor_;
+    });
+    sink_.write(block, parallel_for);
+  }
+
+ private:
+  MatrixSink sink_;
+  double factor_;
+};
+
+}  // namespace
+
+bool multiply_samples(const CodedMatrix& left, const CodedMatrix& right, Columns<double> result,
+                      const Context& context) {
+  constexpr std::size_t kFewestSamples = 128;
+  const std::span<const Index> rows = left.view.samples;
+  const std::span<const Index> columns = right.view.samples;
+  if (std::min(rows.size(), columns.size()) < kFewestSamples || result.stride != rows.size() ||
+      !have_the_same_columns(left, right) || !is_like_a_grm(left)) {
+    return false;
+  }
+
+  Model model{.genotypes = {left.view.source,
+                            {columns.begin(), columns.end()},
+                            {left.view.variants.begin(), left.view.variants.end()}},
+              .wanted = {{0, rows.size()}, {0, columns.size()}},
+              .estimator = &find_estimator("centered")};
+  if (!std::ranges::equal(rows, columns)) {
+    model.genotypes.samples.insert(model.genotypes.samples.end(), rows.begin(), rows.end());
+    model.wanted.rows = {columns.size(), model.sample_count()};
+  }
+  Team team(context);
+  add_variants(left, model, team);
+  if (model.missing_calls > 0 && (left.missing != 0 || right.missing != 0)) return false;
+
+  Stopwatch stopwatch;
+  const MemoryBudget budget(context);
+  std::string why_no_gpu;
+  Rescaled sink(result.data, model.segments.front().divisor);
+  Runner::start({model, Precision::full, std::nullopt, budget, 0, team, stopwatch},
+                choose_backend(context.device, model.wanted.lower_entries(), model.variants.size()),
+                why_no_gpu)
+      ->run(sink, {0, rows.size()});
+  return true;
+}
+
+}  // namespace bedgram

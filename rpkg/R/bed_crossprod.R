@@ -1,0 +1,30 @@
+#' Correlation or covariance of variants
+#'
+#' The linkage disequilibrium of every pair of the selected variants, from their counts of allele 1.
+#' Nothing is left out.
+#'
+#' @inheritParams bed_loco
+#' @param x The path of a `.bed` file, several paths with the same samples, or a [bed_matrix()].
+#' @param method `"correlation"` or `"covariance"`.
+#' @param missing `"pairwise"` takes the samples that are called at both variants, as plink's `--r`
+#'   and `cor(use = "pairwise.complete.obs")` do. `"mean"` puts the mean in place of a missing call,
+#'   which keeps the matrix positive semi-definite and is several times faster.
+#' @return An ordinary symmetric matrix, named by variant. An entry is `NA` if it rests on fewer
+#'   than two samples, or is the correlation with a variant that does not vary.
+#' @examples
+#' path <- system.file("extdata", "cohort.bed", package = "bedgram")
+#' round(bed_crossprod(path, variants = 1:5), 2)
+#' @export
+bed_crossprod <- function(x, ..., method = "correlation", missing = "pairwise", samples = NULL,
+                          variants = NULL, device = "auto", threads = NULL, memory = NULL) {
+  check_no_dots(...)
+  correlation <- as_choice(method, "method", c("correlation", "covariance")) == "correlation"
+  pairwise <- as_choice(missing, "missing", c("pairwise", "mean")) == "pairwise"
+  x <- as_lazy(x)
+  if (is.double(x)) fail("`x` must hold the counts. For a scaled matrix, use crossprod().")
+  view <- bed_view(
+    x, lazy_selection(x, 1, samples, "samples"), lazy_selection(x, 2, variants, "variants")
+  )
+  job <- job_settings("Computing the LD", device, threads, memory)
+  core_ld(view, correlation, pairwise, dimnames_or_null(list(colnames(view), colnames(view))), job)
+}

@@ -1,0 +1,135 @@
+#' Genotypes as a lazy matrix
+#'
+#' `bed_matrix()` gives the counts of allele 1 as an integer matrix, samples by variants, that reads
+#' its file only when a cell is needed. `bed_view()` is a lazy subset. `bed_scale()` is a lazy
+#' double matrix of `(count - center) / scale`, with 0 for a missing call. None of them leaves
+#' anything out.
+#'
+#' Indexing gives ordinary matrices. Printing, sums, means, ranges and
+#' [products][bed_matrix-methods] never expand the matrix. Anything else does, but stops if that
+#' takes more than `options(bedgram.max_expansion)` bytes, which is 4 GiB by default.
+#'
+#' A matrix can be saved, or sent to a worker, as its path and a checksum. If its file is then gone
+#' or holds other genotypes, using it is an error; `bed_relink()` gives it the file's new place.
+#'
+#' @param path The path of a `.bed` file, with or without `.bed`; or several paths with the same
+#'   samples.
+#' @param n,p The number of samples, and of variants in each file. With them the `.fam` or `.bim` is
+#'   not read, and there are no row or column names.
+#' @param simple_names `TRUE` names rows by IID, or `FID_IID` if an IID repeats, and columns by ID.
+#'   `FALSE` gives `FID_IID` and `ID_ALLELE1`, as BEDMatrix does.
+#' @param x A lazy matrix, or a path.
+#' @param samples,variants Any index of rows or columns, with no `NA`. `NULL` takes all.
+#' @param center,scale `TRUE` takes 2p, and the square root of 2p(1 - p), from the matrix's own
+#'   samples; a variant with one allele then has zeros. `FALSE` takes 0 and 1. Or give one number
+#'   for each variant, such as the attributes `"scaled:center"` and `"scaled:scale"` of another
+#'   matrix.
+#' @return A matrix of the S4 class `bed_matrix`.
+#' @examples
+#' x <- bed_matrix(system.file("extdata", "cohort.bed", package = "bedgram"))
+#' x
+#' x[1:3, c("snp1", "snp7")]
+#'
+#' # Scale the last samples as the first were scaled, and score them
+#' training <- bed_scale(bed_view(x, samples = 1:40))
+#' z <- bed_scale(
+#'   bed_view(x, samples = 41:60), attr(training, "scaled:center"), attr(training, "scaled:scale")
+#' )
+#' effects <- crossprod(training, rnorm(40))
+#' head(z %*% effects)
+#' @export
+bed_matrix <- function(path, n = NULL, p = NULL, simple_names = TRUE) {
+  simple_names <- as_flag(simple_names, "simple_names")
+  n <- optional(as_count, n, "n")
+  if (!is.null(p)) p <- vapply(p, as_count, 1L, "p")
+  bare <- core_lazy_open(as_paths(path, "path"), n, p)
+  genotypes <- local_genotypes(bare)
+  for (text in core_warnings(genotypes$fileset)) warning(text, call. = FALSE)
+  rows <- if (is.null(n)) core_samples(genotypes)
+  columns <- if (is.null(p)) core_variants(genotypes)
+  joined <- function(first, second) if (!is.null(first)) paste(first, second, sep = "_")
+  names <- if (simple_names) {
+    list(rows$name, columns$id)
+  } else {
+    list(joined(rows$fid, rows$iid), joined(columns$id, columns$allele1))
+  }
+  core_lazy_part(bare, NULL, NULL, NULL, lazy_attributes(names))
+}
+
+#' @rdname bed_matrix
+#' @export
+bed_view <- function(x, samples = NULL, variants = NULL) {
+  x <- as_lazy(x)
+  rows <- view_positions(x, 1, samples, "samples")
+  columns <- view_positions(x, 2, variants, "variants")
+  scaling <- lapply(scaling_of(x), pick, columns)
+  core_lazy_part(
+    x, rows, columns, NULL, lazy_attributes(dimnames_of_part(x, rows, columns), scaling)
+  )
+}
+
+#' @rdname bed_matrix
+#' @export
+bed_scale <- function(x, center = TRUE, scale = TRUE) {
+  x <- as_lazy(x)
+  if (is.double(x)) fail("`x` is scaled already. Scale the matrix of counts.")
+  is_own <- function(value) is.null(value) || isTRUE(value)
+  own <- if (is_own(center) || is_own(scale)) core_standard_scaling(x, usual_settings())
+  scaling <- list(
+    center = if (is_own(center)) own$center else by_column(x, center, 0, "center"),
+    scale = if (is_own(scale)) own$scale else by_column(x, scale, 1, "scale")
+  )
+  core_lazy_part(x, NULL, NULL, scaling, lazy_attributes(dimnames(x), scaling))
+}
+
+#' @rdname bed_matrix
+#' @export
+bed_relink <- function(x, path) {
+  core_lazy_relink(x, as_paths(path, "path"), lazy_attributes(dimnames(x), scaling_of(x)))
+}
+
+as_lazy <- function(x) if (is.character(x)) bed_matrix(x) else x
+
+lazy_attributes <- function(dimnames, scaling = list()) {
+  named <- function(numbers) if (!is.null(numbers)) stats::setNames(numbers, dimnames[[2]])
+  list(
+    dimnames = dimnames_or_null(dimnames),
+    "scaled:center" = named(scaling$center),
+    "scaled:scale" = named(scaling$scale),
+    class = structure("bed_matrix", package = "bedgram")
+  )
+}
+
+# From the matrix itself, as its attributes may have been changed.
+scaling_of <- function(x) {
+  state <- core_lazy_state(x)
+  if (state$is_scaled) state[c("center", "scale")] else list()
+}
+
+view_positions <- function(x, side, index, name) {
+  if (is.null(index)) {
+    return(NULL)
+  }
+  if (is.factor(index)) index <- as.character(index)
+  if (anyNA(index)) fail("`", name, "` must not hold NA.")
+  unknown <- if (is.character(index)) setdiff(index, dimnames(x)[[side]])
+  if (length(unknown) > 0) fail("`", name, "` has \"", unknown[[1]], "\", which the matrix lacks.")
+  tryCatch(positions_of(x, side, index), error = function(error) {
+    fail("`", name, "`: ", conditionMessage(error), ".")
+  })
+}
+
+# Names in another order would silently pair numbers with the wrong variants.
+by_column <- function(x, value, neutral, name) {
+  if (isFALSE(value)) value <- neutral
+  if (!is.numeric(value)) fail("`", name, "` must be TRUE, FALSE or numbers.")
+  if (!is.null(names(value)) && !is.null(colnames(x)) && !identical(names(value), colnames(x))) {
+    places <- match(colnames(x), names(value))
+    if (anyNA(places) || anyDuplicated(names(value))) {
+      fail("The names of `", name, "` must be the matrix's column names, each once.")
+    }
+    value <- value[places]
+  }
+  if (!length(value) %in% c(1, ncol(x))) fail("`", name, "` needs one number for each variant.")
+  rep_len(as.double(value), ncol(x))
+}

@@ -1,0 +1,165 @@
+#' Methods for lazy matrices
+#'
+#' A [bed_matrix()] behaves like the ordinary matrix that it stands for. Its products, with vectors,
+#' matrices and other lazy matrices, run on the 2-bit genotypes, and `NA` and `Inf` spread as in
+#' base R. They use `options(bedgram.threads)` and `options(bedgram.device)` if these are set.
+#'
+#' Before R 4.4, `crossprod()` and `tcrossprod()` reach these methods only where bedgram is attached
+#' or imported. The same holds for `colSums()` and its relatives in every version.
+#'
+#' @name bed_matrix-methods
+#' @aliases bed_matrix-class [,bed_matrix-method [,bed_matrix,ANY,ANY-method
+#'   [,bed_matrix,ANY,ANY,ANY-method [<-,bed_matrix-method [<-,bed_matrix,ANY,ANY,ANY-method
+#'   [<-,bed_matrix,ANY,ANY-method show,bed_matrix-method Summary,bed_matrix-method
+#'   anyNA,bed_matrix-method is.na,bed_matrix-method as.numeric,bed_matrix-method
+#'   Math,bed_matrix-method colSums colMeans rowSums rowMeans colSums,bed_matrix-method
+#'   colMeans,bed_matrix-method rowSums,bed_matrix-method rowMeans,bed_matrix-method
+#'   Ops,bed_matrix,ANY-method Ops,ANY,bed_matrix-method Ops,bed_matrix,vector-method
+#'   Ops,vector,bed_matrix-method Ops,bed_matrix,array-method Ops,array,bed_matrix-method
+#'   Ops,bed_matrix,bed_matrix-method Ops,bed_matrix,missing-method
+#'   %*%,bed_matrix,ANY-method %*%,ANY,bed_matrix-method %*%,bed_matrix,bed_matrix-method
+#'   crossprod crossprod,bed_matrix,ANY-method crossprod,ANY,bed_matrix-method
+#'   crossprod,bed_matrix,bed_matrix-method tcrossprod tcrossprod,bed_matrix,ANY-method
+#'   tcrossprod,ANY,bed_matrix-method tcrossprod,bed_matrix,bed_matrix-method
+#' @examples
+#' z <- bed_scale(system.file("extdata", "cohort.bed", package = "bedgram"))
+#' dim(z %*% matrix(1, ncol(z), 3))
+#' round(tcrossprod(z)[1:3, 1:3] / ncol(z), 2)
+#' range(colMeans(z))
+#' @import methods
+#' @exportClass bed_matrix
+#' @exportMethod [ [<- show Summary anyNA is.na as.numeric Math Ops %*% crossprod tcrossprod
+#' @exportMethod colSums colMeans rowSums rowMeans
+NULL
+
+setClass("bed_matrix", contains = "matrix")
+
+usual_settings <- function() {
+  list(
+    threads = optional(as_count, getOption("bedgram.threads"), "bedgram.threads"),
+    device = optional(as_string, getOption("bedgram.device"), "bedgram.device")
+  )
+}
+
+pick <- function(values, positions) if (is.null(positions)) values else values[positions]
+
+dimnames_or_null <- function(names) if (any(lengths(names) > 0) || !is.null(names(names))) names
+
+dimnames_of_part <- function(x, rows, columns) {
+  names <- dimnames(x)
+  if (!is.null(names)) names[] <- list(pick(names[[1]], rows), pick(names[[2]], columns))
+  names
+}
+
+# The positions that base R takes an index of rows or columns to mean.
+positions_of <- function(x, side, index) {
+  count <- dim(x)[[side]]
+  if (is.numeric(index) && !anyNA(index) && all(index >= 1 & index <= count)) {
+    return(as.integer(index))
+  }
+  all <- matrix(seq_len(count), count, 1, dimnames = list(dimnames(x)[[side]], NULL))
+  as.integer(all[index, 1])
+}
+
+# An ordinary matrix. A copy that base R has changed may still have the class.
+expanded <- function(x) {
+  if (!inherits(x, "bed_matrix")) {
+    return(x)
+  }
+  if (!core_is_lazy(x)) {
+    return(asS4(unclass(x), FALSE, FALSE))
+  }
+  core_lazy_check(x, copies = 1)
+  core_lazy_extract(x, NULL, NULL, dimnames(x), usual_settings())
+}
+
+# Negative and recycled indices, and the positions that R makes of them, are as large as the matrix.
+extract_cells <- function(x, index) {
+  is_large <- (is.logical(index) && any(index)) || (is.numeric(index) && any(index < 0))
+  core_lazy_check(x, copies = if (isFALSE(is_large)) 0 else 3 * !is.na(is_large))
+  .subset(x, index)
+}
+
+extract_block <- function(x, rows, columns, drop) {
+  if (anyNA(rows) || anyNA(columns)) {
+    core_lazy_check(x, copies = 0)
+    return(.subset(x, pick(seq_len(nrow(x)), rows), pick(seq_len(ncol(x)), columns), drop = drop))
+  }
+  if (is.null(rows) && is.null(columns)) core_lazy_check(x, copies = 1)
+  block <- core_lazy_extract(x, rows, columns, dimnames_of_part(x, rows, columns), usual_settings())
+  if (isFALSE(drop) || !any(dim(block) == 1)) block else block[, , drop = TRUE]
+}
+
+setMethod("[", "bed_matrix", function(x, i, j, ..., drop = TRUE) {
+  index_count <- nargs() - 1 - !missing(drop)
+  if (index_count <= 1 && missing(i)) {
+    return(expanded(x))
+  }
+  if (!core_is_lazy(x)) {
+    x <- expanded(x)
+    return(if (index_count == 1) x[i] else x[i, j, ..., drop = drop])
+  }
+  if (index_count > 2) stop("incorrect number of dimensions")
+  if (index_count == 1) {
+    return(extract_cells(x, i))
+  }
+  rows <- if (!missing(i)) positions_of(x, 1, i)
+  extract_block(x, rows, if (!missing(j)) positions_of(x, 2, j), drop)
+})
+
+setMethod("[<-", "bed_matrix", function(x, i, j, ..., value) {
+  x <- expanded(x)
+  if (nargs() == 3) x[i] <- value else x[i, j, ...] <- value
+  x
+})
+
+local({
+  for (other in c("ANY", "vector", "array", "bed_matrix")) {
+    for (signature in list(c("bed_matrix", other), c(other, "bed_matrix"))) {
+      setMethod("Ops", signature, function(e1, e2) callGeneric(expanded(e1), expanded(e2)))
+    }
+  }
+})
+setMethod("Ops", c("bed_matrix", "missing"), function(e1, e2) callGeneric(expanded(e1)))
+setMethod("Math", "bed_matrix", function(x) callGeneric(expanded(x)))
+setMethod("is.na", "bed_matrix", function(x) is.na(expanded(x)))
+setMethod("as.numeric", "bed_matrix", function(x, ...) as.numeric(expanded(x)))
+
+#' @export
+as.matrix.bed_matrix <- function(x, ...) expanded(x)
+
+#' @export
+t.bed_matrix <- function(x) t(expanded(x))
+
+describe_lazy <- function(x) {
+  paths <- core_lazy_state(x)$paths
+  paste0(
+    paste(prettyNum(dim(x), big.mark = ","), collapse = " x "),
+    if (is.double(x)) " scaled genotypes" else " allele counts", " in ", paths[[1]],
+    if (length(paths) > 1) paste(" and", length(paths) - 1, "more")
+  )
+}
+
+#' @export
+print.bed_matrix <- function(x, ...) {
+  if (!core_is_lazy(x)) {
+    print(expanded(x), ...)
+    return(invisible(x))
+  }
+  cat("<bed_matrix> ", describe_lazy(x), "\n", sep = "")
+  corner <- x[seq_len(min(nrow(x), 6)), seq_len(min(ncol(x), 6)), drop = FALSE]
+  print(corner, ...)
+  if (length(corner) < length(x)) cat("...\n")
+  invisible(x)
+}
+
+setMethod("show", "bed_matrix", function(object) print.bed_matrix(object))
+
+#' @export
+#' @importFrom utils str
+str.bed_matrix <- function(object, ...) {
+  if (!core_is_lazy(object)) {
+    return(str(expanded(object), ...))
+  }
+  cat(" bed_matrix: ", describe_lazy(object), "\n", sep = "")
+}

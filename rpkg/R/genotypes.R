@@ -1,0 +1,142 @@
+# The core takes its input as a list of an open fileset, and of its samples and variants.
+
+close_on_exit <- function(fileset, envir) {
+  do.call(on.exit, list(as.call(list(core_close, fileset)), add = TRUE), envir = envir)
+  fileset
+}
+
+# Any kind of index of a lazy matrix, as positions in it.
+lazy_selection <- function(x, side, index, name) {
+  index <- as_selection(index, name, dim(x)[[side]])
+  if (!is.character(index)) {
+    return(index)
+  }
+  names <- dimnames(x)[[side]]
+  repeated <- intersect(index, names[duplicated(names)])
+  if (length(repeated) > 0) {
+    fail("\"", repeated[[1]], "\" is ambiguous. Select by position instead.")
+  }
+  view_positions(x, side, index, name)
+}
+
+# `x` is a lazy matrix or paths. The files stay open until the calling function returns.
+local_genotypes <- function(x, samples = NULL, variants = NULL, name = "x",
+                            envir = parent.frame()) {
+  if (!is.matrix(x) || is.character(x)) {
+    fileset <- close_on_exit(core_open(as_paths(x, name)), envir)
+    size <- core_dim(fileset)
+    return(list(
+      fileset = fileset, samples = as_selection(samples, "samples", size[[1]]),
+      variants = as_selection(variants, "variants", size[[2]])
+    ))
+  }
+  fileset <- close_on_exit(core_lazy_fileset(x), envir)
+  columns <- lazy_selection(x, 2, variants, "variants")
+  view <- bed_view(x, lazy_selection(x, 1, samples, "samples"), columns)
+  state <- core_lazy_state(view)
+  list(
+    fileset = fileset, samples = state$rows, variants = state$columns, names = rownames(view),
+    lazy = list(x = x, columns = columns, state = state)
+  )
+}
+
+# Numbers that follow the selected variants of a lazy matrix, for every variant of its fileset.
+for_whole_fileset <- function(values, state) {
+  all <- rep(NA_real_, state$size[[2]])
+  all[pick(seq_along(all), state$columns)] <- values
+  all
+}
+
+per_variant_table <- function(table, name) {
+  names(table) <- tolower(names(table))
+  is_freq <- name == "freq"
+  needed <- if (is_freq) c("id", "allele1", "freq") else c("id", "weight")
+  if (!all(needed %in% names(table))) fail("`", name, "` needs the columns ", toString(needed), ".")
+  value <- table[[needed[[length(needed)]]]]
+  if (!is.numeric(value)) fail("The last of the columns ", toString(needed), " must hold numbers.")
+  texts <- table[intersect(c("id", if (is_freq) c("allele1", "allele2")), names(table))]
+  # read.table() takes a column of T alleles for TRUE.
+  texts[] <- lapply(texts, function(one) if (is.logical(one)) ifelse(one, "T", "F") else one)
+  c(lapply(texts, as_text), list(value = as.double(value)))
+}
+
+# As the core takes it: a path, a table, or numbers by position.
+as_per_variant <- function(value, name, genotypes) {
+  if (is.character(value)) {
+    return(as_path(value, name))
+  }
+  if (is.data.frame(value)) {
+    return(per_variant_table(value, name))
+  }
+  if (!is.numeric(value)) fail("`", name, "` must be numbers, a data frame or a path.")
+  lazy <- genotypes$lazy
+  if (!is.null(names(value)) && !identical(names(value), colnames(lazy$x))) {
+    return(list(id = as_ids(names(value)), value = as.double(value)))
+  }
+  if (is.null(lazy)) as.double(value) else by_lazy_position(as.double(value), name, lazy)
+}
+
+by_lazy_position <- function(values, name, lazy) {
+  if (length(values) == ncol(lazy$x)) {
+    values <- pick(values, lazy$columns)
+  } else if (!length(values) %in% c(1, if (!is.null(lazy$columns)) length(lazy$columns))) {
+    fail("`", name, "` needs names, or one number for each variant.")
+  }
+  for_whole_fileset(values, lazy$state)
+}
+
+# A scaled matrix brings its frequencies. Any other scaling is no method's.
+frequencies_of_scaled <- function(genotypes) {
+  state <- genotypes$lazy$state
+  if (!isTRUE(state$is_scaled)) {
+    return(NULL)
+  }
+  variance <- state$center * (1 - state$center / 2)
+  is_standard <- variance >= 0 & (variance == 0 | abs(state$scale^2 / variance - 1) < 1e-6)
+  if (!isTRUE(all(is_standard))) {
+    fail(
+      "The matrix is not scaled by its frequencies, which is all that a method can take over. ",
+      "Give the matrix of counts, or use tcrossprod()."
+    )
+  }
+  for_whole_fileset(state$center / 2, state)
+}
+
+# How a job runs and reports. Its progress bar lasts until the calling function returns.
+job_settings <- function(title, device, threads, memory, envir = parent.frame()) {
+  bar <- cli::cli_progress_bar(title, total = 1000, auto_terminate = FALSE, .envir = envir)
+  warned <- character()
+  warn <- function(texts, ...) {
+    for (text in setdiff(texts, warned)) warning(text, call. = FALSE, ...)
+    warned <<- c(warned, texts)
+  }
+  list(
+    device = as_string(device, "device"),
+    threads = if (is.null(threads)) usual_settings()$threads else as_count(threads, "threads"),
+    memory = optional(as_memory, memory, "memory"),
+    on_progress = function(done) cli::cli_progress_update(set = floor(1000 * done), id = bar),
+    on_warning = function(text) warn(text, immediate. = TRUE),
+    on_report = function(summary, warnings) {
+      cli::cli_progress_done(id = bar)
+      message(paste(summary, collapse = "\n"))
+      warn(warnings)
+    }
+  )
+}
+
+# What decides the numbers. `freq` and `weights` are for the variants of `genotypes`.
+model_settings <- function(genotypes, method = NULL, missing = NULL, like = NULL, freq = NULL,
+                           weights = NULL, maf = NULL, autosomes = NULL, precision = NULL) {
+  list(
+    method = optional(as_string, method, "method"),
+    missing = optional(as_string, missing, "missing"),
+    like = optional(as_string, like, "like"),
+    freq = if (is.null(freq)) frequencies_of_scaled(genotypes) else as_per_variant(
+      freq, "freq", genotypes
+    ),
+    weights = if (!is.null(weights)) as_per_variant(weights, "weights", genotypes),
+    maf = optional(as_number, maf, "maf"),
+    autosomes = optional(as_count, autosomes, "autosomes"),
+    precision = optional(as_string, precision, "precision")
+  )
+}

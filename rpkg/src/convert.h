@@ -1,0 +1,68 @@
+// Between R's values and the core's. The R functions have checked the types.
+#pragma once
+
+#include <Rcpp/Lightest>
+#include <functional>
+#include <memory>
+
+#include "bedgram/error.hpp"
+#include "bedgram/grm.hpp"
+
+using Strings = std::vector<std::string>;
+using Handle = Rcpp::XPtr<std::shared_ptr<const bedgram::Fileset>>;
+
+bedgram::Indices from_one_based(SEXP positions);
+Rcpp::IntegerVector to_one_based(const bedgram::Indices& positions);
+
+// From a list of `fileset`, `samples` and `variants`. The last two are NULL, names or positions.
+bedgram::Selection selection_from(SEXP genotypes);
+
+// Its `freq` and `weights` are for the selection's variants.
+bedgram::GrmOptions options_from(const Rcpp::List& settings, const bedgram::Selection& selection);
+bedgram::Context context_from(const Rcpp::List& settings);
+
+// From columns `id`, `allele1`, `allele2`, `chromosome` and `position`, of which all but the first
+// may be absent. The text stays R's.
+std::vector<bedgram::Variant> variants_from(const Rcpp::List& table);
+Rcpp::List variant_columns(const std::vector<bedgram::Variant>& variants);
+Rcpp::List id_columns(const std::vector<bedgram::Sample>& samples, const Strings& names);
+
+// For as_sparse_matrix().
+Rcpp::List entry_columns(const std::vector<bedgram::PairSink::Entry>& entries,
+                         const bedgram::GrmShape& shape, const Rcpp::List& dimnames);
+
+// Tells R's `on_report` in the settings.
+void report(const Rcpp::List& settings, const Strings& summary, const Strings& warnings);
+
+// Runs a check for free memory, and if that fails, again after R has collected its garbage.
+void require_r_memory(const std::function<void()>& check);
+
+// Uninitialised, and with no other reference, so that R can change it in place.
+SEXP new_vector(SEXPTYPE type, std::size_t size);
+SEXP new_matrix(SEXPTYPE type, std::size_t rows, std::size_t columns, SEXP dimnames = R_NilValue);
+
+std::span<const double> values_of(SEXP numbers);
+
+template <typename Vector, typename Items, typename Field>
+Vector column(const Items& items, const Field& field) {
+  Vector values(static_cast<R_xlen_t>(items.size()));
+  R_xlen_t at = 0;
+  for (const auto& item : items) values[at++] = std::invoke(field, item);
+  return values;
+}
+
+// It does not return: R's error unwinds through the C++ frames.
+void fail_in_r(const char* message);
+
+template <typename Job>
+auto with_r_errors(const Job& job) -> decltype(job()) {
+  try {
+    return job();
+  } catch (const bedgram::Error& error) {
+    fail_in_r(error.what());
+    throw;
+  } catch (const std::bad_alloc&) {
+    fail_in_r("Out of memory.");
+    throw;
+  }
+}

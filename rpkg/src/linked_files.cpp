@@ -1,0 +1,112 @@
+#include "linked_files.h"
+
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "bedgram/error.hpp"
+#include "bedgram/grm_io.hpp"
+#include "bedgram/text.hpp"
+
+using namespace bedgram;
+
+namespace {
+
+// Saved matrices hold a checksum of the rows that these choose, so they must never change.
+constexpr std::size_t kLargestCheckedWhole = std::size_t{64} << 20;
+constexpr std::size_t kStretches = 64;
+constexpr std::size_t kStretchBytes = std::size_t{128} << 10;
+
+bool is_checked_whole(const FileRecord& record) {
+  return record.variants * ceil_div(record.samples, 4) <= kLargestCheckedWhole;
+}
+
+Indices rows_to_check(const FileRecord& record) {
+  if (is_checked_whole(record)) return all_indices(record.variants);
+  const std::size_t length =
+      std::min(record.variants, ceil_div(kStretchBytes, ceil_div(record.samples, 4)));
+  Indices rows;
+  for (std::size_t stretch = 0; stretch < kStretches; ++stretch) {
+    const std::size_t first = (record.variants - length) * stretch / (kStretches - 1);
+    for (std::size_t row = first; row < first + length; ++row)
+      rows.push_back(static_cast<Index>(row));
+  }
+  return rows;
+}
+
+// The file's number, size and time; or zeros.
+std::array<std::int64_t, 4> stamp_of(const std::string& path) {
+  struct stat status {};
+
+  if (stat(path.c_str(), &status) != 0) return {};
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+          status.st_mtim.tv_nsec};
+}
+
+}  // namespace
+
+// A link to a .bed is not followed, as the other two files lie beside the link.
+LinkedFiles::LinkedFiles(const std::vector<std::string>& paths, const KnownSizes& known)
+    : fileset_(std::make_shared<const Fileset>(paths, Access::mapped, known)) {
+  for (const std::filesystem::path given : fileset_->bed_paths()) {
+    record_.paths.push_back(canonical(absolute(given).parent_path()) / given.filename());
+    stamps_.push_back(stamp_of(record_.paths.back()));
+    record_.modified.push_back(static_cast<double>(stamps_.back()[2]));
+  }
+  record_.known = known;
+  record_.samples = fileset_->samples().size();
+  record_.variants = fileset_->variant_count();
+  const auto in_turn = [](std::size_t count, const std::function<void(std::size_t)>& task) {
+    for (std::size_t item = 0; item < count; ++item) task(item);
+  };
+  record_.checksum =
+      checksum_of({fileset_.get(), all_indices(record_.samples), rows_to_check(record_)}, in_turn);
+}
+
+std::string LinkedFiles::difference_from(const FileRecord& other) const {
+  if (other.samples != record_.samples || other.variants != record_.variants) {
+    return other.paths.front() + " has " + counted(other.samples, "sample") + " and " +
+           counted(other.variants, "variant") + ", but the matrix's file had " +
+           with_commas(record_.samples) + " and " + with_commas(record_.variants) + ".";
+  }
+  if (other.checksum == record_.checksum) return "";
+  return other.paths.front() +
+         " holds other genotypes than the file that the matrix was made from.";
+}
+
+bool LinkedFiles::is_current() const {
+  if (!fileset_ || !std::ranges::equal(record_.paths, stamps_, {}, stamp_of)) return false;
+  try {
+    fileset_->require_unchanged();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+const std::shared_ptr<const Fileset>& LinkedFiles::open() {
+  if (is_current()) return fileset_;
+  fileset_.reset();
+  std::string problem;
+  try {
+    LinkedFiles again(record_.paths, record_.known);
+    problem = difference_from(again.record_);
+    if (problem.empty() && !is_checked_whole(record_) &&
+        again.record_.modified != record_.modified) {
+      problem = "It has another modification time than it had, and is too large to compare whole.";
+    }
+    if (problem.empty()) return (*this = std::move(again)).fileset_;
+  } catch (const Error& error) {
+    problem = error.what();
+  }
+  throw Error(Fault::input,
+              "The matrix has lost its file " + first_few(record_.paths, 1) + ". " + problem +
+                  " If the file was moved or copied, use x <- bed_relink(x, \"its/path.bed\").");
+}
+
+std::shared_ptr<LinkedFiles> LinkedFiles::moved_to(const std::vector<std::string>& paths) const {
+  auto moved = std::make_shared<LinkedFiles>(paths, record_.known);
+  const std::string problem = difference_from(moved->record_);
+  if (!problem.empty()) throw Error(Fault::input, "Cannot relink: " + problem);
+  return moved;
+}

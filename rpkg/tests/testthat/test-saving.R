@@ -1,0 +1,74 @@
+with_a_gap <- replace(tiny, 5, NA)
+
+expect_lost <- function(x, cause) {
+  attempts <- expression(x[1, 1], x[2], x %*% 1:3, sum(x), print(x), bed_tcrossprod(x), x + 1)
+  for (attempt in attempts) {
+    testthat::expect_error(utils::capture.output(eval(attempt)),
+      paste0("my data.bed.*", cause, ".*bed_relink"),
+      class = "bedgram_error"
+    )
+  }
+  Sys.sleep(0.02)
+  testthat::expect_error(x[[1]], "bed_relink", class = "bedgram_error")
+}
+
+test_that("it survives saveRDS, save, another directory and workers", {
+  path <- local_fileset(tiny)
+  file <- withr::local_tempfile()
+  z <- withr::with_dir(dirname(path), bed_scale(bed_view(bed_matrix("my data"), 4:2)))
+  expected <- z[, ] %*% 1:3
+  local_no_expansion()
+  rownames(z) <- rownames(expected) <- letters[1:3]
+  saveRDS(z, file)
+  expect_equal(readRDS(file) %*% 1:3, expected)
+  expect_identical(in_new_process(sprintf("cat(dim(readRDS('%s') %%*%% 1:3))", file)), "3 1")
+  save(z, file = file)
+  expect_equal(get(load(file, new.env())) %*% 1:3, expected)
+
+  times <- function(matrix) matrix %*% 1:3
+  environment(times) <- globalenv()
+  expect_equal(parallel::mclapply(list(z, z), times, mc.cores = 2), list(expected, expected))
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  cluster <- parallel::makeCluster(1)
+  withr::defer(parallel::stopCluster(cluster))
+  expect_equal(parallel::parLapply(cluster, list(z), times), list(expected))
+})
+
+test_that("a moved file is an error until it is relinked", {
+  path <- local_fileset(tiny)
+  x <- bed_view(path, 2:4)
+  saved <- serialize(x, NULL)
+  moved <- file.path(dirname(path), "moved")
+  file.rename(paste0(path, c(".bed", ".bim", ".fam")), paste0(moved, c(".bed", ".bim", ".fam")))
+  for (lost in list(x, unserialize(saved))) {
+    expect_lost(lost, "Cannot open")
+    expect_output(str(lost), "3 x 3")
+    expect_identical(bed_relink(lost, moved)[, ], as_counts(tiny)[2:4, ])
+    expect_error(
+      bed_relink(lost, local_fileset(with_a_gap)), "other genotypes", class = "bedgram_error"
+    )
+  }
+})
+
+test_that("a replaced or truncated file is an error, and a touched one is not", {
+  for (in_place in c(TRUE, FALSE)) {
+    bed <- paste0(local_fileset(tiny), ".bed")
+    x <- bed_matrix(bed)
+    saved <- serialize(x, NULL)
+    Sys.setFileTime(bed, time <- Sys.time() - 100)
+    expect_identical(x[1, 2], 2L)
+
+    other <- paste0(local_fileset(with_a_gap), ".bed")
+    if (in_place) file.copy(other, bed, overwrite = TRUE) else file.rename(other, bed)
+    expect_lost(x, "other genotypes")
+    Sys.setFileTime(bed, time)
+    expect_lost(unserialize(saved), "other genotypes")
+    writeBin(as.raw(c(0x6c, 0x1b, 1)), bed)
+    expect_lost(x, "3 bytes")
+  }
+})
+
+test_that("a matrix that version 1 of the state saved still opens", {
+  z <- bed_relink(readRDS(test_path("state-1.rds")), local_fileset(tiny))
+  expect_identical(z[, ], rbind(S4 = c(v3 = 0.5, v1 = 0.25), S2 = c(-0.5, 0)))
+})

@@ -1,0 +1,115 @@
+#include "bedgram/pca.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "support/fixtures.hpp"
+
+namespace bedgram::test {
+namespace {
+
+class PcaTest : public WithFiles {
+ protected:
+  Pca pca(const Genotypes& genotypes, const PcaOptions& options, const GrmOptions& grm = {},
+          const Context& context = {}) {
+    write(genotypes);
+    const Fileset fileset({prefix});
+    return compute_pca(Selection(fileset), grm, options, context);
+  }
+
+  // They are orthonormal eigenvectors of the oracle's GRM. No larger one was missed if what is left
+  // of the matrix stays small under the power method.
+  void expect_top_eigenpairs(const Pca& found, const oracle::Grm& exact, double tolerance) {
+    const std::size_t side = exact.side;
+    std::vector<double> rest(exact.values.begin(), exact.values.end());
+    const auto times = [&](const double* vector) {
+      std::vector<double> image(side);
+      for (std::size_t row = 0; row < side; ++row)
+        image[row] = std::inner_product(vector, vector + side, &rest[row * side], 0.0);
+      return image;
+    };
+    const auto length = [](const std::vector<double>& one) {
+      return std::sqrt(std::inner_product(one.begin(), one.end(), one.begin(), 0.0));
+    };
+    double trace = 0;
+    for (std::size_t at = 0; at < side; ++at) trace += rest[at * side + at];
+    EXPECT_NEAR(found.trace, trace, 1e-10 * trace);
+
+    const std::vector<double>& values = found.components.eigenvalues;
+    for (std::size_t number = 0; number < values.size(); ++number) {
+      const double* const vector = &found.scores[number * side];
+      std::vector<double> residual = times(vector);
+      for (std::size_t at = 0; at < side; ++at) residual[at] -= values[number] * vector[at];
+      EXPECT_LE(length(residual), tolerance * values[number]) << number;
+      EXPECT_NEAR(length({vector, vector + side}), 1, 1e-12);
+      for (std::size_t at = 0; at < rest.size(); ++at)
+        rest[at] -= values[number] * vector[at / side] * vector[at % side];
+    }
+    std::vector<double> probe(side);
+    std::ranges::generate(probe, [&] { return std::normal_distribution()(random); });
+    for (int round = 0; round < 100; ++round) {
+      const double before = length(probe);
+      for (double& value : probe) value /= before;
+      probe = times(probe.data());
+    }
+    EXPECT_LE(length(probe), values.back() * (1 + 1e-6));
+  }
+
+  Random random{59};
+};
+
+TEST_F(PcaTest, AreTheTopOfTheOraclesGrmAtAnySize) {
+  for (const auto& [samples, variants, count] :
+       {std::tuple(3, 50, 1), {21, 300, 10}, {50, 200, 30}, {420, 300, 3}, {300, 20, 10}}) {
+    const Genotypes genotypes = random_genotypes(samples, variants, 0.1, 0.03, random);
+    const char* const method = samples % 2 == 0 ? "standardized" : "vanraden";
+    const Pca found = pca(genotypes, {static_cast<std::size_t>(count), 1e-9}, {.method = method});
+    ASSERT_EQ(found.components.eigenvalues.size(), count);
+    expect_top_eigenpairs(found, oracle::grm(genotypes, method, false), 1e-9);
+  }
+}
+
+TEST_F(PcaTest, IncludeEigenvaluesThatRepeatAndEndAtTheRank) {
+  Genotypes genotypes(7, std::vector<std::int8_t>(700));
+  for (std::size_t sample = 0; sample < 700; ++sample) genotypes[sample % 7][sample] = 2;
+  const Pca found = pca(genotypes, {});
+  EXPECT_THAT(
+      found.components.eigenvalues,
+      testing::AllOf(testing::SizeIs(6), testing::Each(testing::DoubleNear(700.0 / 3, 1e-8))));
+  EXPECT_THAT(found.warnings, testing::ElementsAre(mentions({"rank of 6"})));
+}
+
+TEST_F(PcaTest, DoNotDependOnTheThreads) {
+  const Genotypes genotypes = random_genotypes(200, 2500, 0.1, 0.03, random);
+  EXPECT_TRUE(pca(genotypes, {2}, {}, {.threads = 1}).scores ==
+              pca(genotypes, {2}, {}, {.threads = 5}).scores);
+}
+
+TEST_F(PcaTest, ProjectTheirOwnSamplesOntoTheirScoresWhicheverAlleleIsCounted) {
+  Genotypes genotypes = random_genotypes(90, 200, 0.1, 0.03, random);
+  const Pca found = pca(genotypes, {4, 1e-11});
+  const Fileset reference({prefix});
+  const Scratch other;
+  std::string bim;
+  std::ranges::reverse(genotypes);
+  for (std::size_t at = 0; at < genotypes.size(); ++at) {
+    bim += "1 v" + std::to_string(200 - at) + " 0 1 " + (at % 3 == 0 ? "C A\n" : "A C\n");
+    for (std::int8_t& call : genotypes[at])
+      call = static_cast<std::int8_t>(at % 3 == 0 && call != kNa ? 2 - call : call);
+  }
+  other.write(genotypes);
+  write_file(other.prefix + ".bim", bim);
+  const Fileset fileset({other.prefix});
+  Selection selection(fileset);
+  const Projection all =
+      project(selection, found.components, reference.variants(found.variants), {});
+  EXPECT_THAT(all.scores, is_fractions(found.scores, 1));
+  EXPECT_THAT(all.warnings, testing::IsEmpty());
+
+  selection.pick_variants(all_indices(100));
+  EXPECT_THAT(project(selection, found.components, reference.variants(found.variants), {}).warnings,
+              testing::ElementsAre(mentions({"no match for 100", "shrinks"})));
+}
+
+}  // namespace
+}  // namespace bedgram::test
