@@ -17,6 +17,16 @@ if(NOT BEDGRAM_TESTS)
   return()
 endif()
 
+# Compiled in every build, so that it cannot rot; scripts/fuzz links it.
+if(BEDGRAM_PROGRAMS)
+  add_library(fuzz-readers OBJECT fuzz/readers.cpp)
+  target_link_libraries(fuzz-readers PUBLIC bedgram_batch LAPACK::LAPACK)
+  if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(bedgram-fuzz)
+    target_link_libraries(bedgram-fuzz PRIVATE fuzz-readers -fsanitize=fuzzer)
+  endif()
+endif()
+
 # A cross build has no installed GoogleTest, so it names the sources instead.
 set(BEDGRAM_GTEST_SOURCE "" CACHE PATH "Build GoogleTest from this folder")
 if(BEDGRAM_GTEST_SOURCE)

@@ -102,10 +102,7 @@ void add_quiet(CLI::App& app, bool& quiet) {
 
 void add_filesets(CLI::App& app, const std::string& name, std::vector<std::string>& target,
                   const std::string& help) {
-  app.add_option(name, target, help)
-      ->type_name("FILESET")
-      ->allow_extra_args(false)
-      ->check(not_empty());
+  app.add_option(name, target, help)->type_name("FILESET")->check(not_empty());
 }
 
 // The input, and which of its variants count.

@@ -65,8 +65,12 @@ void PcaCommand::run() const {
 
   const std::vector<Variant> variants =
       fileset.variants(writes_loadings || other ? result.variants : Indices{});
-  if (writes_loadings)
+  if (writes_loadings) {
     write_loadings(outputs.add(out + ".loadings", 0), result.components, variants);
+  } else {
+    outputs.retire(out + ".loadings");
+  }
+  if (!other) outputs.retire(out + ".projected.eigenvec");
   if (other) {
     const Selection everyone(*other);
     const Projection projection = project(everyone, result.components, variants, context);

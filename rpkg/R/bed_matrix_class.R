@@ -12,6 +12,7 @@
 #'   [,bed_matrix,ANY,ANY,ANY-method [<-,bed_matrix-method [<-,bed_matrix,ANY,ANY,ANY-method
 #'   [<-,bed_matrix,ANY,ANY-method show,bed_matrix-method Summary,bed_matrix-method
 #'   anyNA,bed_matrix-method is.na,bed_matrix-method as.numeric,bed_matrix-method
+#'   log,bed_matrix-method
 #'   Math,bed_matrix-method colSums colMeans rowSums rowMeans colSums,bed_matrix-method
 #'   colMeans,bed_matrix-method rowSums,bed_matrix-method rowMeans,bed_matrix-method
 #'   Ops,bed_matrix,ANY-method Ops,ANY,bed_matrix-method Ops,bed_matrix,vector-method
@@ -29,7 +30,7 @@
 #' @import methods
 #' @exportClass bed_matrix
 #' @exportMethod [ [<- show Summary anyNA is.na as.numeric Math Ops %*% crossprod tcrossprod
-#' @exportMethod colSums colMeans rowSums rowMeans
+#' @exportMethod log colSums colMeans rowSums rowMeans
 NULL
 
 setClass("bed_matrix", contains = "matrix")
@@ -122,6 +123,7 @@ local({
 })
 setMethod("Ops", c("bed_matrix", "missing"), function(e1, e2) callGeneric(expanded(e1)))
 setMethod("Math", "bed_matrix", function(x) callGeneric(expanded(x)))
+setMethod("log", "bed_matrix", function(x, ...) log(expanded(x), ...))
 setMethod("is.na", "bed_matrix", function(x) is.na(expanded(x)))
 setMethod("as.numeric", "bed_matrix", function(x, ...) as.numeric(expanded(x)))
 

@@ -37,7 +37,7 @@
 #' @param freq Frequencies of allele 1, in place of the samples' own: one number, one for each
 #'   variant, or numbers named by ID. Or a data frame with the columns `id`, `allele1` and `freq`,
 #'   such as [bed_stats()] gives, or the path of an `.afreq` or `.frq` file; their alleles are
-#'   aligned.
+#'   aligned. Numbers need names if `variants` puts all the variants in another order.
 #' @param maf The lowest minor allele frequency to use. With `like = "gemma"` the default is 0.01.
 #' @param autosomes The number of autosomes. Numeric chromosome codes above it are left out.
 #' @param precision `"double"` has an error of at most 1e-10 and `"single"`, which is faster, of at

@@ -44,7 +44,7 @@ local_genotypes <- function(x, samples = NULL, variants = NULL, name = "x",
 for_whole_fileset <- function(values, state) {
   all <- rep(NA_real_, state$size[[2]])
   all[pick(seq_along(all), state$columns)] <- values
-  all
+  structure(all, class = "of_fileset")
 }
 
 per_variant_table <- function(table, name) {
@@ -70,14 +70,32 @@ as_per_variant <- function(value, name, genotypes) {
   }
   if (!is.numeric(value)) fail("`", name, "` must be numbers, a data frame or a path.")
   lazy <- genotypes$lazy
-  if (!is.null(names(value)) && !identical(names(value), colnames(lazy$x))) {
-    return(list(id = as_ids(names(value)), value = as.double(value)))
+  if (!is.null(names(value))) {
+    return(by_name(value, name, lazy))
   }
   if (is.null(lazy)) as.double(value) else by_lazy_position(as.double(value), name, lazy)
 }
 
+# A lazy matrix's own column names go before the IDs of its file.
+by_name <- function(values, name, lazy) {
+  own <- colnames(lazy$x)
+  if (!identical(names(values), own)) {
+    if (!any(own %in% names(values)) || anyDuplicated(own) || anyDuplicated(names(values))) {
+      return(list(id = as_ids(names(values)), value = as.double(values)))
+    }
+    values <- values[match(own, names(values))]
+    if (name == "weights" && anyNA(pick(values, lazy$columns))) {
+      warning("`weights` names only some of the variants. The rest are left out.", call. = FALSE)
+    }
+  }
+  for_whole_fileset(pick(as.double(values), lazy$columns), lazy$state)
+}
+
 by_lazy_position <- function(values, name, lazy) {
   if (length(values) == ncol(lazy$x)) {
+    if (length(lazy$columns) == length(values) && is.unsorted(lazy$columns)) {
+      fail("`", name, "` needs names, as `variants` puts all of them in another order.")
+    }
     values <- pick(values, lazy$columns)
   } else if (!length(values) %in% c(1, if (!is.null(lazy$columns)) length(lazy$columns))) {
     fail("`", name, "` needs names, or one number for each variant.")
@@ -131,9 +149,11 @@ model_settings <- function(genotypes, method = NULL, missing = NULL, like = NULL
     method = optional(as_string, method, "method"),
     missing = optional(as_string, missing, "missing"),
     like = optional(as_string, like, "like"),
-    freq = if (is.null(freq)) frequencies_of_scaled(genotypes) else as_per_variant(
-      freq, "freq", genotypes
-    ),
+    freq = if (is.null(freq)) {
+      frequencies_of_scaled(genotypes)
+    } else {
+      as_per_variant(freq, "freq", genotypes)
+    },
     weights = if (!is.null(weights)) as_per_variant(weights, "weights", genotypes),
     maf = optional(as_number, maf, "maf"),
     autosomes = optional(as_count, autosomes, "autosomes"),

@@ -14,6 +14,7 @@
 \alias{anyNA,bed_matrix-method}
 \alias{is.na,bed_matrix-method}
 \alias{as.numeric,bed_matrix-method}
+\alias{log,bed_matrix-method}
 \alias{Math,bed_matrix-method}
 \alias{colSums}
 \alias{colMeans}

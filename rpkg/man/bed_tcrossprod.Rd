@@ -47,7 +47,7 @@ result follows their order. \code{NULL} takes all.}
 \item{freq}{Frequencies of allele 1, in place of the samples' own: one number, one for each
 variant, or numbers named by ID. Or a data frame with the columns \code{id}, \code{allele1} and \code{freq},
 such as \code{\link[=bed_stats]{bed_stats()}} gives, or the path of an \code{.afreq} or \code{.frq} file; their alleles are
-aligned.}
+aligned. Numbers need names if \code{variants} puts all the variants in another order.}
 
 \item{maf}{The lowest minor allele frequency to use. With \code{like = "gemma"} the default is 0.01.}
 

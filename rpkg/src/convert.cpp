@@ -20,7 +20,7 @@ struct PerVariantKind {
 };
 
 // A path; a table with the column `value`; or one number for each variant of the fileset, for each
-// selected one, or for all.
+// selected one, or for all. The class of_fileset says that it is the first.
 PerVariant per_variant_from(SEXP given, const Selection& selection, const PerVariantKind& kind) {
   const Fileset& fileset = selection.fileset();
   const std::string source = std::string("`") + kind.argument + "`";
@@ -31,6 +31,11 @@ PerVariant per_variant_from(SEXP given, const Selection& selection, const PerVar
   }
   const std::span<const double> numbers = values_of(given);
   std::vector<double> values(fileset.variant_count(), numbers.size() == 1 ? numbers[0] : NAN);
+  if (numbers.size() == values.size() && numbers.size() == selection.variants().size() &&
+      !std::ranges::is_sorted(selection.variants()) && !Rf_inherits(given, "of_fileset")) {
+    throw Error(Fault::usage,
+                source + " needs names, as `variants` puts all of them in another order.");
+  }
   if (numbers.size() == values.size()) {
     std::ranges::copy(numbers, values.begin());
   } else if (numbers.size() == selection.variants().size()) {

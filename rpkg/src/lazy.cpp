@@ -61,6 +61,7 @@ SEXP Lazy::state() const {
   list["skips_fam"] = record.known.samples.has_value();
   list["given_variants"] = as_doubles(record.known.variants);
   list["checksum"] = static_cast<double>(record.checksum);
+  list["names_checksum"] = static_cast<double>(record.names_checksum);
   list["rows"] = saved_positions(samples, record.samples);
   list["columns"] = saved_positions(variants, record.variants);
   list["is_scaled"] = scaling.has_value();
@@ -81,7 +82,8 @@ Lazy Lazy::from_state(SEXP state) {
                     {std::nullopt, Rcpp::as<std::vector<std::size_t>>(list["given_variants"])},
                     size.at(0),
                     size.at(1),
-                    static_cast<std::uint32_t>(Rcpp::as<double>(list["checksum"]))};
+                    static_cast<std::uint32_t>(Rcpp::as<double>(list["checksum"])),
+                    static_cast<std::uint32_t>(Rcpp::as<double>(list["names_checksum"]))};
   if (Rcpp::as<bool>(list["skips_fam"])) record.known.samples = record.samples;
   Lazy lazy = Lazy{std::make_shared<LinkedFiles>(record), all_indices(record.samples),
                    all_indices(record.variants), std::nullopt}

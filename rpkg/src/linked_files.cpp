@@ -34,6 +34,22 @@ Indices rows_to_check(const FileRecord& record) {
   return rows;
 }
 
+std::uint32_t checksum_of_names(const Fileset& fileset) {
+  std::uint32_t checksum = 0;
+  std::string line;
+  const auto add = [&](std::initializer_list<std::string_view> fields) {
+    line.clear();
+    for (const std::string_view field : fields) line.append(field).append("\t");
+    checksum = checksum_of(line, checksum);
+  };
+  for (const Sample& sample : fileset.samples()) add({sample.fid, sample.iid});
+  for (std::size_t at = 0; at < fileset.variant_count(); ++at) {
+    const Variant variant = fileset.variant(at);
+    add({variant.chromosome, variant.id, variant.allele1, variant.allele2});
+  }
+  return checksum;
+}
+
 // The file's number, size and time; or zeros.
 std::array<std::int64_t, 4> stamp_of(const std::string& path) {
   struct stat status {};
@@ -61,6 +77,7 @@ LinkedFiles::LinkedFiles(const std::vector<std::string>& paths, const KnownSizes
   };
   record_.checksum =
       checksum_of({fileset_.get(), all_indices(record_.samples), rows_to_check(record_)}, in_turn);
+  record_.names_checksum = checksum_of_names(*fileset_);
 }
 
 std::string LinkedFiles::difference_from(const FileRecord& other) const {
@@ -69,9 +86,14 @@ std::string LinkedFiles::difference_from(const FileRecord& other) const {
            counted(other.variants, "variant") + ", but the matrix's file had " +
            with_commas(record_.samples) + " and " + with_commas(record_.variants) + ".";
   }
-  if (other.checksum == record_.checksum) return "";
+  if (other.checksum != record_.checksum) {
+    return other.paths.front() +
+           " holds other genotypes than the file that the matrix was made from.";
+  }
+  if (other.names_checksum == record_.names_checksum) return "";
   return other.paths.front() +
-         " holds other genotypes than the file that the matrix was made from.";
+         " has other IDs, chromosomes or alleles in its .fam or .bim. To use those, call "
+         "bed_matrix() again.";
 }
 
 bool LinkedFiles::is_current() const {

@@ -16,6 +16,7 @@ struct FileRecord {
   std::size_t samples = 0;
   std::size_t variants = 0;
   std::uint32_t checksum = 0;
+  std::uint32_t names_checksum = 0;  // of the IDs, chromosomes and alleles
 };
 
 // A fileset that is opened when it is first needed, and again if it was touched or copied over.

@@ -254,6 +254,46 @@ TEST_F(Batch, TheLastRowsOfAHugeMatrixAreRight) {
   }
 }
 
+TEST_F(Batch, NoOutputTakesTheIdsOfAnotherFormat) {
+  run("head -n 100 data.fam >some; \"$B\" grm data --out out; \"$B\" grm data --format grm-sp "
+      "--out out;"
+      "\"$B\" grm data --format rel-bin --out out");
+  make_parts("--keep some", 2);
+  for (const char* arguments : {"grm data --keep some --format triplets",
+                                "grm data --keep some --format rel", "merge split"}) {
+    EXPECT_THAT(error_of(std::string("\"$B\" ") + arguments + " --out out"),
+                mentions({".id lists other samples", "another prefix"}));
+  }
+}
+
+TEST_F(Batch, PartsOfVersion1StillMerge) {
+  write_file(
+      path("old.part_2_1.manifest"),
+      "bedgram-part\t1\npart\t1\t2\n"
+      "shape\t4\t4\t1\nformat\tmtx\n"
+      "options\tMethod standardized, missing pairwise, precision double, cutoff 0.05.\n"
+      "samples\t4 samples (c6d42924)\nvariants\t3 variants (0724ec54)\ngenotypes\t9eea39da\n"
+      "files\t2\nfile\t.mtx\t1\t75\t4\t3183469674\nfile\t.mtx.sampleIDs.txt\t0\t6\t0\t174526169\n"
+      "checksum\t891800092\n");
+  write_file(path("old.part_2_1.mtx.rows"),
+             "1 1 1.55555555556\n2 1 0.888888888889\n2 2 0.888888888889\n3 3 0.888888888889\n");
+  write_file(path("old.part_2_1.mtx.sampleIDs.txt"), "a\nb\nc\n");
+  write_file(
+      path("old.part_2_2.manifest"),
+      "bedgram-part\t1\npart\t2\t2\n"
+      "shape\t4\t4\t1\nformat\tmtx\n"
+      "options\tMethod standardized, missing pairwise, precision double, cutoff 0.05.\n"
+      "samples\t4 samples (c6d42924)\nvariants\t3 variants (0724ec54)\ngenotypes\t9eea39da\n"
+      "files\t2\nfile\t.mtx\t1\t18\t1\t1658457888\nfile\t.mtx.sampleIDs.txt\t0\t2\t0\t2694665538\n"
+      "checksum\t538657082\n");
+  write_file(path("old.part_2_2.mtx.rows"), "4 4 3.33333333333\n");
+  write_file(path("old.part_2_2.mtx.sampleIDs.txt"), "d\n");
+  std::ignore = output_of("merge old");
+  EXPECT_THAT(read_file(path("old.mtx")),
+              mentions({"symmetric\n4 4 5\n1 1 1.55555555556\n", "\n4 4 3.33333333333\n"}));
+  EXPECT_EQ(read_file(path("old.mtx.sampleIDs.txt")), "a\nb\nc\nd\n");
+}
+
 TEST_F(Batch, ALogGetsPlainLinesOfProgress) {
   run("\"$B\" simulate --samples 6000 --variants 40000 --out data --force;"
       "BEDGRAM_KERNEL=portable \"$B\" grm data --device cpu --threads 1 --out out 2>shown & "

@@ -153,6 +153,44 @@ TEST_F(CommandLine, WithoutTheCudaModuleOnlyAnExplicitGpuFails) {
   EXPECT_THAT(shell(alone + "grm data --out out").out, mentions({"Ran on CPU", "too small"}));
 }
 
+TEST_F(CommandLine, TakesSeveralFilesetsWhereverItTakesOne) {
+  const Run run = shell(
+      "set -e; \"$B\" simulate --samples 30 --variants 90 --out a; \"$B\" simulate --samples 30 "
+      "--variants 80 --seed 2 --out b; sed -i s/snp/other/ b.bim;"
+      "\"$B\" grm a.bed b.bed --against a.bed b.bed --precision double --format rel-bin --out "
+      "both; \"$B\" grm a b --format rel-bin --out plain;"
+      "\"$B\" pca a b --project a b --out pca");
+  EXPECT_EQ(run.err, "");
+  EXPECT_THAT(read_matrix(path("both")),
+              testing::Pointwise(testing::DoubleNear(1e-10), read_matrix(path("plain"))));
+  EXPECT_THAT(shell("for f in bed bim fam; do cp a.$f c.$f; done; \"$B\" grm a b c --out out").err,
+              mentions({"snp1", "count twice"}));
+
+  std::ignore = output_of("pca a --out pca");
+  EXPECT_THAT(files(), testing::Not(testing::Contains("pca.projected.eigenvec")));
+  EXPECT_THAT(shell("\"$B\" simulate --samples 2 --variants 90 --missing-rate 0.5 --out gaps; "
+                    "\"$B\" pca a --project gaps --out pca")
+                  .err,
+              mentions({"missing in 2 samples"}));
+}
+
+TEST_F(CommandLine, NeverGuessesTheColumnOfWeights) {
+  write(kT);
+  const auto with_weights = [&](const std::string& text) {
+    write_file(path("weights"), text);
+    return shell("\"$B\" grm data --weights weights --format rel --quiet --out out && cat out.rel");
+  };
+  const std::string expected = with_weights("v1 1\nv2 2\nv3 5\n").out;
+  for (const char* text : {"v1, 1\nv2, 2\nv3, 5\n",
+                           "\"id\" \"weight\"\n\"1\" \"v1\" 1\n\"2\" \"v2\" 2\n\"3\" \"v3\" 5\n"}) {
+    EXPECT_EQ(with_weights(text).out, expected) << text;
+  }
+  for (const char* text : {"v1 1 100 0.5\n", "SNP CHR\nv1 1\n"}) {
+    EXPECT_THAT(with_weights(text).err, mentions({"weights", "line 1", "an ID and a weight"}));
+  }
+  EXPECT_THAT(with_weights("v1 1\n").err, mentions({"Warning", "matches 1 of the 3"}));
+}
+
 TEST_F(CommandLine, WritesLocoMatricesAndABlockAgainstAReference) {
   write(kT, {"1", "2", "a/b"});
   std::ignore = output_of("grm data --loco --format gemma --out out");

@@ -108,7 +108,7 @@ TEST_F(PcaTest, ProjectTheirOwnSamplesOntoTheirScoresWhicheverAlleleIsCounted) {
 
   selection.pick_variants(all_indices(100));
   EXPECT_THAT(project(selection, found.components, reference.variants(found.variants), {}).warnings,
-              testing::ElementsAre(mentions({"no match for 100", "shrinks"})));
+              testing::ElementsAre(mentions({"matches 100 of the 200", "shrinks"})));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Frequencies, weights and other cohorts, matched by ID and alleles.
 #include <cmath>
 
+#include "geno/alignment.hpp"
 #include "support/fixtures.hpp"
 
 namespace bedgram::test {
@@ -94,12 +95,37 @@ TEST_F(Matching, AnotherCohortsAllelesAreAligned) {
               is_fractions({14, 8, -4, -18}, 9));
 }
 
+TEST(Strands, AreAlignedUnlessTheAllelesCannotTell) {
+  using Kind = Alignment::Kind;
+  const auto kinds = [](const std::vector<std::string_view>& alleles) {
+    const auto variants = [](const std::vector<std::string_view>& pairs) {
+      std::vector<Variant> list;
+      for (const std::string_view pair : pairs)
+        list.push_back({"1", "v", "1", pair.substr(0, 1), pair.substr(1)});
+      return list;
+    };
+    std::vector<Kind> found;
+    for (const auto match :
+         Alignment(variants({"AC", "AG", "AT", "GC"}), variants(alleles)).matches)
+      found.push_back(match.kind);
+    return found;
+  };
+  EXPECT_THAT(kinds({"CA", "AG", "TA", "GC"}),
+              testing::ElementsAre(Kind::swapped, Kind::same, Kind::swapped, Kind::same));
+  EXPECT_THAT(
+      kinds({"tg", "CT", "TA", "GC"}),
+      testing::ElementsAre(Kind::same, Kind::swapped, Kind::unknown_strand, Kind::unknown_strand));
+  EXPECT_THAT(kinds({"T0", "TGG", "AT", "GA"}),
+              testing::ElementsAre(Kind::other_alleles, Kind::other_alleles, Kind::same,
+                                   Kind::other_alleles));
+}
+
 TEST_F(Matching, AVariantWithNoMatchIsMissingInTheNewSamples) {
-  const std::string bim = "1 v1 0 1 T G\n1 v2 0 2 A C\n1 v3 0 3 A C\n";
+  const std::string bim = "1 v1 0 1 A G\n1 v2 0 2 A C\n1 v3 0 3 A C\n";
   const Result result = against(bim, only_samples(kT, {0}));
   EXPECT_THAT(result.values, is_fractions({4, 4, -2, -6}, 3));
-  EXPECT_THAT(result.summary(), mentions({"1 with other alleles, or on the other strand"}));
-  EXPECT_THAT(result.warnings(), mentions({"no match for 1 of the 3"}));
+  EXPECT_THAT(result.summary(), mentions({"1 with other alleles"}));
+  EXPECT_THAT(result.warnings(), mentions({"matches 2 of the 3", "shrinks"}));
   EXPECT_THAT(against(bim, only_samples(kT, {0}), {.method = "vanraden"}).values,
               is_fractions({10, 10, -6, -14}, 11));
   EXPECT_THAT(refusal(Fault::input, [&] { against("1 rs1 0 1 A C\n", {kT[0]}); }),

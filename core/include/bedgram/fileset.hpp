@@ -29,6 +29,8 @@ struct Variant {
   std::string_view position;
   std::string_view allele1;  // the counted allele
   std::string_view allele2;
+
+  bool operator==(const Variant&) const = default;
 };
 
 enum class Access {
@@ -88,6 +90,7 @@ class Fileset final : public Source {
  private:
   struct Part;
   [[nodiscard]] const Part& part_of(std::size_t variant) const;
+  void warn_of_overlap();
 
   std::vector<Part> parts_;
   std::vector<Sample> samples_;

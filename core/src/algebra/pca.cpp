@@ -75,6 +75,20 @@ void divide_by_singular_values(const Components& components, std::vector<double>
   }
 }
 
+void warn_of_gaps(const Selection& selection, const View& view, const Context& context,
+                  std::vector<std::string>& warnings) {
+  const std::vector<Counts> counts = count_by_sample(view, context);
+  std::vector<std::string> names = selection.names();
+  std::vector<std::string> gappy;
+  for (std::size_t at = 0; at < counts.size(); ++at) {
+    if (counts[at].missing_rate() > 0.1) gappy.push_back(std::move(names[at]));
+  }
+  if (gappy.empty()) return;
+  warnings.push_back("More than 10% of the calls are missing in " +
+                     counted(gappy.size(), "sample") +
+                     ", whose scores shrink toward 0: " + first_few(gappy) + ".");
+}
+
 }  // namespace
 
 Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& options,
@@ -126,6 +140,7 @@ Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& op
 
   pca.summary = describe_input(model, selection, grm);
   pca.warnings = input_warnings(model, selection, grm);
+  if (model.missing_calls > 0) warn_of_gaps(selection, model.view(), context, pca.warnings);
   const std::size_t iterations = pairs.products;
   take_pairs(std::move(pairs), samples, pca);
   const std::size_t count = components.eigenvalues.size();
@@ -181,12 +196,12 @@ Projection project(const Selection& selection, const Components& components,
       {Columns<const double>{loadings.data(), count, positions.size()}, positions.size()},
       {projection.scores.data(), count, samples}, context);
   divide_by_singular_values(components, projection.scores);
-  if (10 * positions.size() < 9 * variants.size()) {
-    projection.warnings.push_back(
-        fileset.name() + " has no match for " + with_commas(variants.size() - positions.size()) +
-        " of the PCA's " + counted(variants.size(), "variant") +
-        ", which shrinks its scores toward 0. Run the PCA on the variants that both have.");
+  for (std::string& warning : alignment.warnings(
+           fileset.name(), "the PCA",
+           "That shrinks its scores toward 0. Run the PCA on the variants that both have.")) {
+    projection.warnings.push_back(std::move(warning));
   }
+  warn_of_gaps(selection, {&fileset, selection.samples(), positions}, context, projection.warnings);
   return projection;
 }
 

@@ -77,6 +77,7 @@ class FileJob {
     Journal journal(prefix_);
     const OutputFile& log = outputs_.add(prefix_ + ".log", 0);
     if (format_.is_inverse) {
+      journal.claim("");
       write_inverse();
       finish(log);
     } else {
@@ -277,9 +278,10 @@ class FileJob {
 
   void add_small_files() {
     const bool is_first = manifest_.part.number == 1;
+    const std::string ids = ids_text(format_.ids, samples_, rows_, is_first);
     for (const std::string& infix : infixes_) {
-      add_text(infix + std::string(format_.ids_suffix),
-               ids_text(format_.ids, samples_, rows_, is_first));
+      if (!output_.part) require_ids_free(prefix_ + infix, format_, ids);
+      add_text(infix + std::string(format_.ids_suffix), ids);
     }
     if (shape_.symmetric) return retire_rectangle_files(prefix_, format_, outputs_);
     add_text(column_ids_suffix(format_),

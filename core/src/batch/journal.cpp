@@ -97,7 +97,8 @@ std::vector<Journal::Band> Journal::claim(const std::string& job) {
     if (fields.size() < 2) continue;
     if (fields[0] == "job") is_same_job = fields[1] == job;
     if (fields[0] == "work" && !is_same_job && line.ends_with(kWorkSuffix)) {
-      unlink(std::string(line.substr(line.find('\t') + 1)).c_str());
+      const std::filesystem::path listed = line.substr(line.find('\t') + 1);
+      unlink(std::filesystem::path(path_).replace_filename(listed.filename()).c_str());
     }
     if (fields[0] != "band" || !is_same_job) continue;
     const std::optional<Band> band = parse_band(fields);
@@ -111,8 +112,9 @@ std::vector<Journal::Band> Journal::claim(const std::string& job) {
 // What is kept is written over itself, so a stop at any moment loses nothing.
 void Journal::begin(const std::vector<std::string>& work_files, const std::vector<Band>& bands) {
   std::string text = std::string(kJournalStart) + "job\t" + job_ + "\n";
-  for (const std::string& path : work_files)
-    text += "work\t" + std::filesystem::absolute(path).string() + "\n";
+  for (const std::string& path : work_files) {
+    text += "work\t" + std::filesystem::path(path).filename().string() + "\n";
+  }
   size_ = 0;
   is_needed_ = false;
   if (bands.empty() && ftruncate(descriptor_, 0) != 0) fail_to_write(path_);

@@ -169,6 +169,12 @@ class Merger {
       body.entries += file.entries;
       team_.report_progress(share(place * count_ + number, first.files.size() * count_));
     }
+    if (kind.suffix.ends_with(format.ids_suffix) && problems_.empty()) {
+      std::string ids(body.bytes, ' ');
+      target.read_at(0, ids.data(), ids.size());
+      require_ids_free(out + kind.suffix.substr(0, kind.suffix.size() - format.ids_suffix.size()),
+                       format, ids);
+    }
     if (kind.is_body && problems_.empty()) {
       finish_body(format, first.shape, body, target, writer_memory(context_), team_.parallel_for());
     }

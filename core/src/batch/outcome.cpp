@@ -9,8 +9,8 @@ namespace bedgram {
 std::string Outcome::close(std::vector<std::string> files, double seconds,
                            const std::string& command_line) {
   std::ranges::sort(files);
-  std::ranges::stable_partition(files,
-                                [](const std::string& path) { return !path.ends_with(".log"); });
+  std::stable_partition(files.begin(), files.end(),
+                        [](const std::string& path) { return !path.ends_with(".log"); });
   const std::string prefix = files.back().substr(0, files.back().rfind('.'));
   for (std::string& path : std::span(files).subspan(1)) {
     if (path.starts_with(prefix)) path.erase(0, prefix.size());

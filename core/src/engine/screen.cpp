@@ -120,7 +120,8 @@ bool finish_screened(const Model& model, const Plan& plan, double cutoff, const 
   pairs.insert(pairs.end(), check.probes().begin(), check.probes().end());
   const auto key = [](const Pair& pair) { return std::tuple(pair.row, pair.column); };
   std::ranges::sort(pairs, {}, key);
-  pairs.erase(std::ranges::unique(pairs, {}, key).begin(), pairs.end());
+  const auto are_same = [&](const Pair& one, const Pair& other) { return key(one) == key(other); };
+  pairs.erase(std::unique(pairs.begin(), pairs.end(), are_same), pairs.end());
 
   std::vector<Tally> tallies = model.estimator->counting != nullptr
                                    ? count_survivors(model, plan, pairs, team)

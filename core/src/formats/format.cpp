@@ -29,6 +29,8 @@ std::size_t usual_bytes(const Format& format, const GrmShape& shape, Range rows,
   return entries * (format.is_gzipped ? format.entry_bytes / 4 : format.entry_bytes);
 }
 
+std::span<const Format* const> all_formats() { return kFormats; }
+
 const Format& find_format(std::string_view name) {
   return *find_named(format_table(), name, "format").value;
 }

@@ -68,6 +68,7 @@ struct Format {
   void (*read)(const Reading& reading);
 };
 
+std::span<const Format* const> all_formats();
 const Format& find_format(std::string_view name);
 
 // The size of one file of these rows: of the diagonal alone if it is sparse, and for text a guess.

@@ -1,5 +1,7 @@
 #include "formats/ids.hpp"
 
+#include <filesystem>
+
 #include "bedgram/grm_io.hpp"
 #include "io/text_file.hpp"
 #include "util/strings.hpp"
@@ -34,6 +36,23 @@ std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows,
     text.append(names.empty() ? sample.fid + "\t" + sample.iid : names[row]).append("\n");
   }
   return text;
+}
+
+void require_ids_free(const std::string& prefix, const Format& format, std::string_view lines) {
+  const std::string path = prefix + std::string(format.ids_suffix);
+  std::error_code ignored;
+  for (const Format* other : all_formats()) {
+    const std::string matrix = prefix + std::string(other->suffix);
+    if (other == &format || other->ids_suffix != format.ids_suffix ||
+        !std::filesystem::is_regular_file(matrix, ignored) ||
+        !std::filesystem::exists(path, ignored)) {
+      continue;
+    }
+    const std::vector<Sample> samples = read_grm_ids(path);
+    if (ids_text(format.ids, samples, {0, samples.size()}, true) == lines) return;
+    throw Error(Fault::usage, path + " lists other samples, or another order, and " + matrix +
+                                  " needs it. Choose another prefix, or delete that file.");
+  }
 }
 
 std::vector<Sample> read_grm_ids(const std::string& path) {

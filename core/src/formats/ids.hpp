@@ -18,4 +18,8 @@ void retire_rectangle_files(const std::string& prefix, const Format& format, Out
 // The lines for some of the samples. Those for the first ones begin with any header.
 std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows, bool is_first);
 
+// Several formats have their IDs under one name. Throws if these `lines` would take the samples
+// from another format's matrix.
+void require_ids_free(const std::string& prefix, const Format& format, std::string_view lines);
+
 }  // namespace bedgram

@@ -82,7 +82,10 @@ std::vector<PairSink::Entry> GrmReader::read_entries() const {
                                   with_commas(clash->row + 1UL) + " and " +
                                   with_commas(clash->column + 1UL) + ".");
   }
-  entries.erase(std::ranges::unique(entries, {}, place).begin(), entries.end());
+  const auto are_same = [&](const auto& one, const auto& other) {
+    return place(one) == place(other);
+  };
+  entries.erase(std::unique(entries.begin(), entries.end(), are_same), entries.end());
   return entries;
 }
 

@@ -95,11 +95,14 @@ std::vector<std::string> write_grm(const GrmFiles& files, const StoredGrm& grm,
   const std::size_t size = usual_bytes(format, shape, {0, shape.rows});
   require_disk_space(path, counts_apart ? 2 * size : size);
 
+  const std::string ids = ids_text(format.ids, grm.samples, {0, shape.rows}, true);
+  require_ids_free(files.prefix, format, ids);
+
   OutputSet outputs;
   const OutputFile& target = outputs.add(path, format.is_binary ? size : 0);
   Body body{&target, counts_apart ? &outputs.add(files.counts_path(), size) : nullptr};
   if (!counts_apart && !files.counts_path().empty()) outputs.retire(files.counts_path());
-  outputs.add_text(files.ids_path(), ids_text(format.ids, grm.samples, {0, shape.rows}, true));
+  outputs.add_text(files.ids_path(), ids);
   retire_rectangle_files(files.prefix, format, outputs);
 
   Team team(context);

@@ -28,6 +28,37 @@ Kind orientation(const Variant& one, const Variant& other) {
   return same >= swapped ? Kind::same : Kind::swapped;
 }
 
+// Of one base. Any other allele gets a text that fits none.
+std::string_view complement(std::string_view allele) {
+  const std::size_t place =
+      allele.size() == 1 ? std::string_view("ACGTacgt").find(allele[0]) : std::string_view::npos;
+  return place == std::string_view::npos ? "?" : std::string_view("TGCA").substr(place % 4, 1);
+}
+
+// A stray variant on the other strand says little about the rest.
+void settle_strands(std::span<const Variant> wanted, std::span<const Variant> offered,
+                    std::vector<Alignment::Match>& matches) {
+  constexpr std::size_t kVariantsForAStray = 1000;
+  std::size_t turned = 0;
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    if (matches[at].kind != Kind::other_alleles) continue;
+    const Variant& other = offered[matches[at].place];
+    const Variant complemented{.allele1 = complement(other.allele1),
+                               .allele2 = complement(other.allele2)};
+    matches[at].kind = orientation(wanted[at], complemented);
+    matches[at].on_other_strand = matches[at].found();
+    turned += matches[at].found() ? 1 : 0;
+  }
+  const auto found =
+      static_cast<std::size_t>(std::ranges::count_if(matches, &Alignment::Match::found));
+  if (turned * kVariantsForAStray <= found) return;
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    if (matches[at].found() && agreement(complement(wanted[at].allele1), wanted[at].allele2) > 0) {
+      matches[at].kind = Kind::unknown_strand;
+    }
+  }
+}
+
 // Lists that were made from the same file need no search, and may repeat IDs freely.
 bool are_in_step(std::span<const Variant> wanted, std::span<const Variant> offered) {
   return std::ranges::equal(wanted, offered, [](const Variant& one, const Variant& other) {
@@ -65,7 +96,8 @@ class Finder {
     if (std::max(candidates.places.size(), candidates.rivals.size()) > kMostCandidates) {
       return {0, Kind::ambiguous};
     }
-    Alignment::Match match{0, candidates.places.empty() ? Kind::absent : Kind::other_alleles};
+    if (candidates.places.empty()) return {};
+    Alignment::Match match{candidates.places.front(), Kind::other_alleles};
     for (const Index place : candidates.places) {
       const auto fits = [&](const Variant* one) {
         return orientation(*one, offered_[place]) != Kind::other_alleles;
@@ -120,10 +152,11 @@ Alignment::Alignment(std::span<const Variant> wanted, std::span<const Variant> o
     for (Index at = 0; at < wanted.size(); ++at) {
       matches.push_back({at, orientation(wanted[at], offered[at])});
     }
-    return;
+  } else {
+    const Finder finder(wanted, offered);
+    for (const Variant& variant : wanted) matches.push_back(finder.find(variant));
   }
-  const Finder finder(wanted, offered);
-  for (const Variant& variant : wanted) matches.push_back(finder.find(variant));
+  settle_strands(wanted, offered, matches);
 }
 
 std::size_t Alignment::found_count() const {
@@ -133,15 +166,29 @@ std::size_t Alignment::found_count() const {
 std::string Alignment::describe(const std::string& source, const std::string& owner) const {
   std::string text = source + " matches " + with_commas(found_count()) + " of the " +
                      counted(matches.size(), "variant") + " of " + owner;
+  if (const auto turned = std::ranges::count_if(matches, &Match::on_other_strand); turned > 0) {
+    text += ", " + with_commas(static_cast<std::size_t>(turned)) + " of them on the other strand";
+  }
   for (const auto& [kind, words] :
        {std::pair(Kind::swapped, " of them with the alleles swapped"),
         {Kind::absent, " absent"},
-        {Kind::other_alleles, " with other alleles, or on the other strand"},
+        {Kind::other_alleles, " with other alleles"},
+        {Kind::unknown_strand, " of A/T or C/G, whose strand cannot be told"},
         {Kind::ambiguous, " with an ID that repeats"}}) {
     const auto count = static_cast<std::size_t>(std::ranges::count(matches, kind, &Match::kind));
     if (count > 0) text += (kind == Kind::swapped ? ", " : "; ") + with_commas(count) + words;
   }
   return text + ".";
+}
+
+std::vector<std::string> Alignment::warnings(const std::string& source, const std::string& owner,
+                                             const std::string& consequence) const {
+  const auto is_in_doubt = [](Match one) {
+    return one.kind == Kind::ambiguous || one.kind == Kind::unknown_strand;
+  };
+  if (10 * found_count() >= 9 * matches.size() && std::ranges::none_of(matches, is_in_doubt))
+    return {};
+  return {describe(source, owner) + " " + consequence};
 }
 
 void Alignment::require_some(const std::string& source, const std::string& owner) const {

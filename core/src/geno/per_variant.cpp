@@ -37,7 +37,9 @@ PerVariant align(const Fileset& fileset, std::span<const Variant> listed,
   }
   const Alignment alignment(fileset.variants(all_indices(fileset.variant_count())), listed);
   alignment.require_some(source, fileset.name());
-  PerVariant result{{}, {alignment.describe(source, fileset.name())}};
+  PerVariant result{{},
+                    {alignment.describe(source, fileset.name())},
+                    alignment.warnings(source, fileset.name(), "The rest are left out.")};
   for (const Alignment::Match match : alignment.matches) {
     const double value = match.found() ? values[match.place] : NAN;
     result.values.push_back(match.kind == Alignment::Kind::swapped ? 1 - value : value);
@@ -86,8 +88,10 @@ std::optional<Layout> weight_header(const Fields& fields) {
   const std::size_t id = find_column(fields, {"id", "snp", "rsid", "predictor", "marker"});
   if (id == kNoColumn) return std::nullopt;
   const std::size_t value = find_column(fields, {"weight", "weights"});
+  const bool is_a_map = find_column(fields, {"chr", "chrom", "chromosome", "pos", "position", "bp",
+                                             "cm"}) != kNoColumn;
   return Layout{.id = id,
-                .value = value == kNoColumn && fields.size() == 2 ? 1 - id : value,
+                .value = value == kNoColumn && fields.size() == 2 && !is_a_map ? 1 - id : value,
                 .width = fields.size()};
 }
 
@@ -101,6 +105,9 @@ struct TableKind {
 void split_row(std::string_view line, std::size_t width, Fields& fields) {
   split_columns(line, width, fields);
   if (fields.size() == 1) split_at(',', line, fields);
+  for (std::string_view& field : fields) {
+    if (field.ends_with(',')) field.remove_suffix(1);
+  }
 }
 
 // A variant with several ALT alleles has no one frequency.
@@ -131,6 +138,12 @@ PerVariant read_table(const Fileset& fileset, const std::string& path, const Tab
     }
     // Files that were joined with cat repeat their header.
     if (fields[0].starts_with('#') || (header && kind.read_header(fields))) return;
+    // R's write.table() gives row names no header.
+    if (header && fields.size() == layout.width + 1) fields.erase(fields.begin());
+    if (fields.size() > layout.width) {
+      file.fail(line, "it has " + counted(fields.size(), "column") +
+                          ", and no header that names them all. Expected " + kind.expected + ".");
+    }
     if (fields.size() < layout.width) {
       file.fail(line, "expected " + (header ? counted(layout.width, "column") : kind.expected) +
                           "; " + describe_short_line(line.text, fields));

@@ -101,16 +101,14 @@ Stack stack_on(const Fileset& reference, const OwnedView& old, const Selection& 
       std::make_shared<const StackedRows>(reference, old.variants, other, std::move(matches));
   Stack stack{{rows.get(), old.samples, all_indices(old.variants.size()), rows},
               alignment.describe(other.name(), owner),
-              ""};
+              {}};
   for (const Index sample : newcomers.samples()) {
     stack.genotypes.samples.push_back(static_cast<Index>(rows->first_new_sample() + sample));
   }
   const std::size_t unmatched = old.variants.size() - alignment.found_count();
   if (unmatched > 0) stack.note += " Those with no match are missing calls of the new samples.";
-  if (10 * unmatched > old.variants.size()) {
-    stack.warning = other.name() + " has no match for " + with_commas(unmatched) + " of the " +
-                    counted(old.variants.size(), "variant") + " of the reference.";
-  }
+  stack.warnings = alignment.warnings(
+      other.name(), owner, "Unless missing is pairwise, that shrinks the new samples' entries.");
   return stack;
 }
 

@@ -8,8 +8,8 @@ namespace bedgram {
 
 struct Stack {
   OwnedView genotypes;
-  std::string note;     // how the variants match
-  std::string warning;  // if many do not
+  std::string note;  // how the variants match
+  std::vector<std::string> warnings;
 };
 
 // The samples of `old`, which is a view of `reference`, and then the new ones, at the variants of

@@ -119,7 +119,30 @@ Fileset::Fileset(const std::vector<std::string>& paths, Access access, const Kno
     }
     parts_.push_back({first_variant, std::move(bed), shape.variants, std::move(bim)});
   }
-  if (parts_.size() > 1) name_ += " and " + counted(parts_.size() - 1, "more fileset");
+  if (parts_.size() == 1) return;
+  name_ += " and " + counted(parts_.size() - 1, "more fileset");
+  warn_of_overlap();
+}
+
+// Looks for each file's first variant in the others.
+void Fileset::warn_of_overlap() {
+  std::unordered_multimap<std::string_view, const Part*> by_first_id;
+  for (const Part& part : parts_) {
+    if (part.bim && part.variant_count > 0) by_first_id.emplace(part.bim->variant(0).id, &part);
+  }
+  for (const Part& part : parts_) {
+    for (std::size_t at = 0; part.bim && at < part.variant_count; ++at) {
+      const Variant own = part.bim->variant(at);
+      const auto [first, end] = by_first_id.equal_range(own.id);
+      const auto is_copy = [&](const auto& other) {
+        return other.second != &part && other.second->bim->variant(0) == own;
+      };
+      if (std::none_of(first, end, is_copy)) continue;
+      warnings_.push_back("The variant " + in_quotes(own.id) +
+                          " is in two of the filesets, and any that they share count twice.");
+      return;
+    }
+  }
 }
 
 Fileset::~Fileset() = default;

@@ -107,6 +107,7 @@ class ModelMaker {
     for (const PerVariant* given : {&options_.frequencies, &options_.weights}) {
       model_.notes.insert(model_.notes.end(), given->notes.begin(), given->notes.end());
     }
+    model_.warnings = options_.weights.warnings;
 
     Indices candidates = on_chromosomes_that_count();
     if (rules_.drops_negative_positions) drop_negative_positions(candidates);
@@ -364,7 +365,7 @@ void add_new_samples(const Selection& newcomers, const Selection& reference, Mod
   model.genotypes = std::move(stack.genotypes);
   model.wanted = {{old_count, model.sample_count()}, {0, old_count}};
   model.notes.push_back(stack.note);
-  if (!stack.warning.empty()) model.warnings.push_back(stack.warning);
+  model.warnings.insert(model.warnings.end(), stack.warnings.begin(), stack.warnings.end());
 
   const std::vector<Counts> counts = count_by_variant(model.view(), team);
   model.missing_calls = 0;

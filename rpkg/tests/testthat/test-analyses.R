@@ -137,3 +137,17 @@ test_that("the pictures draw, and leave the graphics settings as they were", {
   expect_match(drawn(plot_grm(quiet_grm(path), most = 30)), "30 of 60 samples", all = FALSE)
   expect_match(drawn(plot_grm(diag(2))), "Off the diagonal", all = FALSE)
 })
+
+test_that("numbers for variants never land on other variants", {
+  path <- local_fileset(tiny)
+  weights <- c(v1 = 1, v2 = 2, v3 = 7)
+  expected <- quiet_grm(path, weights = weights)
+  for (x in list(path, bed_matrix(path))) {
+    expect_error(quiet_grm(x, variants = 3:1, weights = unname(weights)), "another order")
+    expect_equal(quiet_grm(x, variants = 3:1, weights = weights), expected)
+  }
+  expect_equal(quiet_grm(bed_view(path, variants = 3:1), weights = c(7, 2, 1)), expected)
+  renamed <- bed_matrix(path)
+  colnames(renamed) <- c("v3", "v2", "v1")
+  expect_equal(quiet_grm(renamed, weights = c(v1 = 7, v2 = 2, v3 = 1, v4 = 9)), expected)
+})

@@ -102,6 +102,13 @@ test_that("what would expand a large matrix stops first, with its size", {
   }
 })
 
+test_that("mathematical functions keep their further arguments", {
+  z <- bed_scale(path, -1, 3)
+  calls <- expression(log(m, 2), log(m, base = 10), log(m), round(m, 2), signif(m, 1), cumsum(m))
+  of <- function(matrix) lapply(calls, function(call) as.vector(eval(call, list(m = matrix))))
+  expect_equal(of(z), of(z[, ]))
+})
+
 test_that("a changed copy never gets the file's products", {
   x <- bed_matrix(path)
   ones <- rep(1, 17)

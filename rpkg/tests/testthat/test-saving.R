@@ -68,6 +68,21 @@ test_that("a replaced or truncated file is an error, and a touched one is not", 
   }
 })
 
+test_that("other IDs, chromosomes or alleles are an error, and other phenotypes are not", {
+  changed <- function(suffix, from, to) {
+    path <- local_fileset(tiny, envir = parent.frame())
+    saved <- serialize(bed_matrix(path), NULL)
+    writeLines(sub(from, to, readLines(paste0(path, suffix))), paste0(path, suffix))
+    unserialize(saved)
+  }
+  for (edit in list(c(".fam", "S2", "S9"), c(".bim", "^1", "2"), c(".bim", "A C", "C A"))) {
+    x <- changed(edit[[1]], edit[[2]], edit[[3]])
+    expect_lost(x, "other IDs")
+  }
+  x <- changed(".fam", "-9", "1.5")
+  expect_identical(x[, ], as_counts(tiny))
+})
+
 test_that("a matrix that version 1 of the state saved still opens", {
   z <- bed_relink(readRDS(test_path("state-1.rds")), local_fileset(tiny))
   expect_identical(z[, ], rbind(S4 = c(v3 = 0.5, v1 = 0.25), S2 = c(-0.5, 0)))

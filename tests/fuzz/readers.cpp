@@ -1,0 +1,76 @@
+// A libFuzzer target, for scripts/fuzz. An input is the name of one of the sound files in the
+// working directory, a line end, and the bytes that take its place while it is read.
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "bedgram/batch.hpp"
+#include "bedgram/error.hpp"
+#include "bedgram/grm_io.hpp"
+
+namespace {
+
+using namespace bedgram;
+namespace fs = std::filesystem;
+
+const Context kOneThread{.device = Device::cpu, .threads = 1, .memory = 1 << 28};
+
+void compute(const std::string& name) {
+  const Fileset fileset({"cohort"});
+  Selection selection(fileset);
+  GrmOptions options;
+  if (name == "keep") selection.keep(name);
+  if (name == "extract") selection.extract(name);
+  if (name.starts_with("freq")) options.frequencies = read_frequencies(fileset, name);
+  if (name == "weights") options.weights = read_weights(fileset, name);
+  if (name == "out.journal") {
+    write_grm_files(selection, options, {"out"}, kOneThread);
+    return;
+  }
+  PairSink sink(0, 1 << 28);
+  compute_grm(selection, options, kOneThread, sink);
+}
+
+void read(const std::string& name) {
+  if (name.starts_with("split.")) {
+    merge_parts({.prefix = "split", .out = "out"}, kOneThread);
+  } else if (name.starts_with("stored")) {
+    const GrmReader reader(GrmFiles::existing(name.substr(0, name.find('.')), {}),
+                           GrmReader::Content::values);
+    std::vector<double> matrix(reader.shape().rows * reader.shape().columns);
+    reader.read(matrix.data(), kOneThread);
+  } else {
+    compute(name);
+  }
+}
+
+std::map<std::string, std::string, std::less<>> sound_files() {
+  std::map<std::string, std::string, std::less<>> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(".")) {
+    const fs::path& file = entry.path();
+    std::ifstream stream(file, std::ios::binary);
+    files[file.filename()].assign(std::istreambuf_iterator<char>(stream), {});
+  }
+  return files;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const auto kSound = sound_files();
+  const std::string_view input(data, size);
+  const std::size_t end = input.find('\n');
+  const auto file = kSound.find(input.substr(0, end));
+  if (end == std::string_view::npos || file == kSound.end()) return 0;
+
+  std::ofstream(file->first, std::ios::binary) << input.substr(end + 1);
+  try {
+    read(file->first);
+  } catch (const Error& error) {
+    // Any refusal is right, but no input may make a wrong number.
+    if (error.fault() == Fault::self_check) throw;
+  }
+  std::ofstream(file->first, std::ios::binary) << file->second;
+  return 0;
+}
