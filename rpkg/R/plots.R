@@ -34,7 +34,7 @@ group_colours <- function(count) {
 point_style <- function(colours, count) {
   list(
     pch = 16, cex = if (count > 2000) 0.5 else 0.9,
-    col = grDevices::adjustcolor(colours, if (count > 2000) 0.4 else 0.75)
+    col = if (count > 0) grDevices::adjustcolor(colours, if (count > 2000) 0.4 else 0.75)
   )
 }
 
@@ -136,9 +136,8 @@ draw_heat_map <- function(grm, most) {
     zlim = c(-reach, reach), col = grDevices::hcl.colors(63, "Blue-Red 3"), axes = FALSE,
     useRaster = identical(grDevices::dev.capabilities("rasterImage")$rasterImage, "yes"),
     main = paste0(
-      "Clustered", if (length(shown) < nrow(grm)) sprintf(
-        ": %d of %d samples", length(shown), nrow(grm)
-      )
+      "Clustered",
+      if (length(shown) < nrow(grm)) sprintf(": %d of %d samples", length(shown), nrow(grm))
     )
   )
   graphics::title(

@@ -181,7 +181,7 @@ TEST_F(CommandLine, NeverGuessesTheColumnOfWeights) {
     return shell("\"$B\" grm data --weights weights --format rel --quiet --out out && cat out.rel");
   };
   const std::string expected = with_weights("v1 1\nv2 2\nv3 5\n").out;
-  for (const char* text : {"v1, 1\nv2, 2\nv3, 5\n",
+  for (const char* text : {"v1, 1\nv2, 2\nv3, 5\n", "ID;weight\nv1 ;1\nv2; 2\nv3;5\n",
                            "\"id\" \"weight\"\n\"1\" \"v1\" 1\n\"2\" \"v2\" 2\n\"3\" \"v3\" 5\n"}) {
     EXPECT_EQ(with_weights(text).out, expected) << text;
   }

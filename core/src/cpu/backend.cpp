@@ -22,7 +22,7 @@ constexpr std::size_t kLongestPiece = 512;
 
 // More entries make longer groups, but each is built once for a task's rows.
 std::size_t entries_for(std::size_t rows) {
-  return std::clamp<std::size_t>(rows / 8, 16, kMostEntries);
+  return std::clamp<std::size_t>(rows / 6, 16, kMostEntries);
 }
 
 std::size_t lane_bytes(const Run& run) { return static_cast<std::size_t>(run.bits) / 8; }

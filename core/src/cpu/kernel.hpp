@@ -16,7 +16,7 @@ constexpr std::size_t kStripBytes = 16;
 constexpr std::size_t kEntryBytes = 128;
 constexpr std::size_t kMostEntries = 256;
 
-// The groups that are looked up at once. Their entries should stay in L1.
+// The groups that are looked up at once. Their most used entries should stay in L1.
 constexpr std::size_t kStepGroups = 8;
 
 // Padded, so that the first and most used entries of the groups fall into different cache sets.

@@ -102,12 +102,17 @@ struct TableKind {
   Problem problem;
 };
 
-void split_row(std::string_view line, std::size_t width, Fields& fields) {
-  split_columns(line, width, fields);
-  if (fields.size() == 1) split_at(',', line, fields);
-  for (std::string_view& field : fields) {
-    if (field.ends_with(',')) field.remove_suffix(1);
+// A comma or a semicolon that alone splits the first line into words; or else a blank.
+char separator_of(std::string_view line) {
+  Fields fields;
+  for (const char separator : {';', ','}) {
+    split_at(separator, line, fields);
+    const auto is_word = [](std::string_view field) {
+      return field.find_first_of(" \t") == std::string_view::npos;
+    };
+    if (fields.size() > 1 && std::ranges::all_of(fields, is_word)) return separator;
   }
+  return ' ';
 }
 
 // A variant with several ALT alleles has no one frequency.
@@ -127,10 +132,13 @@ PerVariant read_table(const Fileset& fileset, const std::string& path, const Tab
   std::vector<Variant> listed;
   std::vector<double> values;
   std::optional<Layout> header;
+  char separator = ' ';
   Fields fields;
   file.for_each_line([&](const Line& line) {
     const Layout layout = header.value_or(kind.plain);
-    split_row(line.text, layout.width, fields);
+    if (!header && values.empty()) separator = separator_of(line.text);
+    separator == ' ' ? split_columns(line.text, layout.width, fields)
+                     : split_at(separator, line.text, fields);
     if (!header && values.empty() && (header = kind.read_header(fields))) {
       if (header->value != kNoColumn) return;
       if (fields[0].starts_with('#') && fields[0] != "#CHROM") return header.reset();

@@ -32,7 +32,8 @@ test_that("frequencies and weights can be given in every form", {
     }
     expect_error(quiet_grm(x, freq = c(0.1, 0.2)), "one number for each", class = "bedgram_error")
     halves <- stats::setNames(rep(2, 450), stats$id[451:900])
-    expect_equal(quiet_grm(x, weights = halves), quiet_grm(x, variants = 451:900), tolerance = 1e-9)
+    expect_warning(weighted <- quiet_grm(x, weights = halves), "The rest are left out")
+    expect_equal(weighted, quiet_grm(x, variants = 451:900), tolerance = 1e-9)
   }
   expect_equal(unname(quiet_grm(local_fileset(tiny), freq = 0.5)[1, ]), c(6, 4, 0, -6) / 3)
   expect_error(quiet_grm(path, freq = 2), "from 0 to 1", class = "bedgram_error")
