@@ -9,11 +9,11 @@ constexpr int kRounds = 500000;
 constexpr int kChains = 12;
 
 // The body runs once for each chain, whose number is \i. The last four registers are operands.
-#define SPIN(body, operand)                                                                   \
+#define SPIN(body, ...)                                                                       \
   asm volatile("vzeroall; mov %0, %%ecx; 1: .irp i,0,1,2,3,4,5,6,7,8,9,10,11\n" body          \
                "\n.endr; dec %%ecx; jnz 1b; vzeroupper"                                       \
                :                                                                              \
-               : "i"(kRounds), operand                                                        \
+               : "i"(kRounds), __VA_ARGS__                                                    \
                : "ecx", "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", \
                  "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15")
 

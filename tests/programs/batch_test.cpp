@@ -70,10 +70,8 @@ TEST_F(Batch, PartsCapsAndThreadsGiveThePlainBytesInEveryFormat) {
         "--loco", "--loco --format mtx", "--against data",
         "--against data --format mtx --cutoff 0.2"}) {
     SCOPED_TRACE(options);
-    run("rm -f plain.* split.* capped.*; \"$B\" grm data " + options +
-        " --out plain;"
-        "\"$B\" grm data " +
-        options + " --memory 2200K --threads 1 --no-mmap --out capped");
+    run("rm -f plain.* split.* capped.*; \"$B\" grm data --out plain " + options);
+    run("\"$B\" grm data --memory 2200K --threads 1 --no-mmap --out capped " + options);
     make_parts(options, 3);
     run("\"$B\" merge split");
     EXPECT_TRUE(bytes_of("capped") == bytes_of("plain"));
@@ -108,16 +106,16 @@ TEST_F(Batch, MergeNamesEveryBadPart) {
   run("mkdir good; cp split.* data.* good");
   const std::string part = "split.part_5_";
   const std::string redo = "\"$B\" grm data --out split --part ";
-  const std::string flip = "printf x | dd conv=notrunc status=none bs=1 seek=99 of=";
+  const std::string flip = "printf x | dd conv=notrunc status=none bs=1 seek=99 of=" + part;
   for (const auto& [damage, causes] : std::vector<std::pair<std::string, Texts>>{
            {"rm " + part + "2.*", {"again: 2\n", "absent"}},
            {"rm " + part + "5.grm.N.bin", {"again: 5\n", "Cannot open " + part + "5.grm.N.bin"}},
            {"truncate -s -4 " + part + "3.grm.bin", {"again: 3\n", "bytes"}},
-           {flip + part + "4.grm.bin", {"again: 4\n", "wrong checksum"}},
-           {flip + part + "4.grm.id; rm " + part + "1.manifest", {"again: 1,4\n"}},
-           {flip + part + "2.manifest", {"again: 2\n", "manifest"}},
-           {"for f in grm.bin grm.N.bin grm.id manifest; do cp good/" + part + "2.$f " + part +
-                "3.$f; cp good/" + part + "3.$f " + part + "2.$f; done",
+           {flip + "4.grm.bin", {"again: 4\n", "wrong checksum"}},
+           {flip + "4.grm.id; rm split.part_5_1.manifest", {"again: 1,4\n"}},
+           {flip + "2.manifest", {"again: 2\n", "manifest"}},
+           {"p=split.part_5; for f in grm.bin grm.N.bin grm.id manifest; do "
+            "cp good/${p}_2.$f ${p}_3.$f; cp good/${p}_3.$f ${p}_2.$f; done",
             {"again: 2,3\n", "that of part 3"}},
            {redo + "1/5 --maf 0.1", {"again: 1\n", "variants"}},
            {redo + "2/5 --precision double", {"again: 2\n", "precision double"}},

@@ -72,6 +72,11 @@ void count_pair(const Genotypes& genotypes, bool king, std::size_t i, std::size_
   result.counts[i * result.side + j] = static_cast<std::size_t>(shared);
 }
 
+long double scale_of(const std::string& method, long double variance) {
+  if (method == "standardized") return variance;
+  return method == "dominance" ? variance * variance : 1;
+}
+
 void sum_products(const Genotypes& genotypes, const std::string& method, bool pairwise,
                   const Given& given, Grm& result) {
   std::vector<long double> shared_masses(result.values.size());
@@ -87,10 +92,7 @@ void sum_products(const Genotypes& genotypes, const std::string& method, bool pa
     const long double variance = 2 * p * (1 - p);
     mass += weight;
     divisor += weight * (method == "vanraden" ? variance : 1);
-    const long double scale = method == "standardized" ? variance
-                              : method == "dominance"  ? variance * variance
-                                                       : 1;
-    batch.append(genotypes[at], p, method == "dominance", weight / scale);
+    batch.append(genotypes[at], p, method == "dominance", weight / scale_of(method, variance));
     if (!given.weights.empty()) batch.masses.push_back(weight);
     if (++used % 256 == 0) {
       batch.add_to(result, shared_masses);

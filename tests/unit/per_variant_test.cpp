@@ -100,6 +100,7 @@ TEST(Strands, AreAlignedUnlessTheAllelesCannotTell) {
   const auto kinds = [](const std::vector<std::string_view>& alleles) {
     const auto variants = [](const std::vector<std::string_view>& pairs) {
       std::vector<Variant> list;
+      list.reserve(pairs.size());
       for (const std::string_view pair : pairs)
         list.push_back({"1", "v", "1", pair.substr(0, 1), pair.substr(1)});
       return list;

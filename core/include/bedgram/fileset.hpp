@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "bedgram/range.hpp"
@@ -90,6 +91,11 @@ class Fileset final : public Source {
  private:
   struct Part;
   [[nodiscard]] const Part& part_of(std::size_t variant) const;
+  using ChromosomePlaces = std::unordered_map<std::string, Index>;
+
+  void add_part(const std::string& prefix, Access access, const KnownSizes& known,
+                ChromosomePlaces& places);
+  void add_variant(std::string_view chromosome, ChromosomePlaces& places);
   void warn_of_overlap();
 
   std::vector<Part> parts_;

@@ -20,13 +20,13 @@ std::string format_names();
 
 // A matrix's files: a common prefix, and a format.
 struct GrmFiles {
-  // `path` is the prefix, or the name of any of the files. With no `format` given, that name
+  // `path` is the prefix, or the name of any of the files. With no `name` of a format, that
   // decides; a prefix then stands for `usual`.
-  GrmFiles(const std::string& path, const std::optional<std::string>& format,
+  GrmFiles(const std::string& path, const std::optional<std::string>& name,
            std::string_view usual = "grm-bin");
 
   // The same, but a prefix stands for the files that exist.
-  static GrmFiles existing(const std::string& path, const std::optional<std::string>& format);
+  static GrmFiles existing(const std::string& path, const std::optional<std::string>& name);
 
   [[nodiscard]] std::string ids_path() const;
 

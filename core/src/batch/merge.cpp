@@ -42,6 +42,7 @@ std::size_t count_parts(const MergeOptions& options) {
                                   "*.");
   }
   std::vector<std::string> texts;
+  texts.reserve(counts.size());
   for (const std::size_t count : counts) texts.push_back(std::to_string(count));
   throw Error(Fault::usage, options.prefix + " has parts of splits into " + first_few(texts) +
                                 ". Choose one with --parts.");

@@ -10,6 +10,19 @@ namespace {
 // Of a weighted product's tally: the sum that a pairwise entry divides by.
 std::size_t mass_sum(const Model& model) { return model.has_masses ? kMass : kShared; }
 
+// In place of the main sums. A sum with no storage is all in its offsets.
+void count_entries(const Model& model, const MatrixPlan& matrix, const std::array<double*, 4>& sums,
+                   std::size_t row, Range columns) {
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    Tally tally{};
+    for (std::size_t sum = 0; sum < model.sum_count(); ++sum) {
+      tally[sum] =
+          sums[sum] != nullptr ? sums[sum][at] : matrix.offsets[sum].at(row, columns.begin + at);
+    }
+    sums[kMain][at] = tally[kShared] > 0 ? model.estimator->counting->entry(tally) : NAN;
+  }
+}
+
 }  // namespace
 
 // Marks the entries that need mending with NaN, and returns whether there are any.
@@ -27,14 +40,7 @@ bool EntryMaker::finish_row(const MatrixPlan& matrix, const Planes& planes, std:
 
   double* const values = sums[kMain];
   if (model_.estimator->counting != nullptr) {
-    for (std::size_t at = 0; at < columns.size(); ++at) {
-      Tally tally{};
-      for (std::size_t sum = 0; sum < model_.sum_count(); ++sum) {
-        tally[sum] =
-            sums[sum] != nullptr ? sums[sum][at] : matrix.offsets[sum].at(row, columns.begin + at);
-      }
-      values[at] = tally[kShared] > 0 ? model_.estimator->counting->entry(tally) : NAN;
-    }
+    count_entries(model_, matrix, sums, row, columns);
   } else if (!model_.counts_pairs()) {
     const double divisor = matrix.unit * matrix.mass;
     for (std::size_t at = 0; at < columns.size(); ++at) values[at] /= divisor;

@@ -7,6 +7,7 @@
 
 namespace bedgram {
 
+// NOLINTNEXTLINE(readability-redundant-declaration): the folder is compiled as one file
 extern const Format kGrmBin, kGrmGz, kGrmSp, kMtx, kRel, kRelBin, kGemma, kTriplets, kInverse;
 
 namespace {
@@ -16,6 +17,7 @@ constexpr std::array kFormats{&kGrmBin, &kGrmGz, &kGrmSp,    &kMtx,    &kRel,
 
 std::vector<Named<const Format*>> format_table() {
   std::vector<Named<const Format*>> table;
+  table.reserve(kFormats.size());
   for (const Format* format : kFormats) table.push_back({format->name, format});
   return table;
 }

@@ -39,20 +39,21 @@ std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows,
 }
 
 void require_ids_free(const std::string& prefix, const Format& format, std::string_view lines) {
-  const std::string path = prefix + std::string(format.ids_suffix);
-  std::error_code ignored;
-  for (const Format* other : all_formats()) {
-    const std::string matrix = prefix + std::string(other->suffix);
-    if (other == &format || other->ids_suffix != format.ids_suffix ||
-        !std::filesystem::is_regular_file(matrix, ignored) ||
-        !std::filesystem::exists(path, ignored)) {
-      continue;
-    }
-    const std::vector<Sample> samples = read_grm_ids(path);
-    if (ids_text(format.ids, samples, {0, samples.size()}, true) == lines) return;
-    throw Error(Fault::usage, path + " lists other samples, or another order, and " + matrix +
-                                  " needs it. Choose another prefix, or delete that file.");
-  }
+  const auto path_of = [&](std::string_view suffix) { return prefix + std::string(suffix); };
+  const auto exists = [&](std::string_view suffix) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path_of(suffix), ignored);
+  };
+  const auto other = std::ranges::find_if(all_formats(), [&](const Format* one) {
+    return one != &format && one->ids_suffix == format.ids_suffix && exists(one->suffix);
+  });
+  if (other == all_formats().end() || !exists(format.ids_suffix)) return;
+  const std::vector<Sample> samples = read_grm_ids(path_of(format.ids_suffix));
+  if (ids_text(format.ids, samples, {0, samples.size()}, true) == lines) return;
+  throw Error(Fault::usage, path_of(format.ids_suffix) +
+                                " lists other samples, or another order, and " +
+                                path_of((*other)->suffix) +
+                                " needs it. Choose another prefix, or delete that file.");
 }
 
 std::vector<Sample> read_grm_ids(const std::string& path) {

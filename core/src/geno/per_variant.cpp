@@ -127,6 +127,20 @@ double value_in(std::string_view field, bool has_several_alleles, const TextFile
   return *value;
 }
 
+void fit_to_header(Fields& fields, std::size_t width, bool has_header, const TableKind& kind,
+                   const TextFile& file, const Line& line) {
+  // R's write.table() gives row names no header.
+  if (has_header && fields.size() == width + 1) fields.erase(fields.begin());
+  if (fields.size() > width) {
+    file.fail(line, "it has " + counted(fields.size(), "column") +
+                        ", and no header that names them all. Expected " + kind.expected + ".");
+  }
+  if (fields.size() < width) {
+    file.fail(line, "expected " + (has_header ? counted(width, "column") : kind.expected) + "; " +
+                        describe_short_line(line.text, fields));
+  }
+}
+
 PerVariant read_table(const Fileset& fileset, const std::string& path, const TableKind& kind) {
   const TextFile file(path);
   std::vector<Variant> listed;
@@ -146,16 +160,7 @@ PerVariant read_table(const Fileset& fileset, const std::string& path, const Tab
     }
     // Files that were joined with cat repeat their header.
     if (fields[0].starts_with('#') || (header && kind.read_header(fields))) return;
-    // R's write.table() gives row names no header.
-    if (header && fields.size() == layout.width + 1) fields.erase(fields.begin());
-    if (fields.size() > layout.width) {
-      file.fail(line, "it has " + counted(fields.size(), "column") +
-                          ", and no header that names them all. Expected " + kind.expected + ".");
-    }
-    if (fields.size() < layout.width) {
-      file.fail(line, "expected " + (header ? counted(layout.width, "column") : kind.expected) +
-                          "; " + describe_short_line(line.text, fields));
-    }
+    fit_to_header(fields, layout.width, header.has_value(), kind, file, line);
     const auto field = [&](std::size_t at) { return at == kNoColumn ? "" : fields[at]; };
     listed.push_back({.id = field(layout.id),
                       .allele1 = field(layout.allele),

@@ -73,55 +73,62 @@ Fileset::Fileset(const std::vector<std::string>& paths, Access access, const Kno
     throw Error(Fault::usage, "Each fileset needs its own number of variants.");
   }
 
-  std::unordered_map<std::string, Index> chromosome_places;
-  const auto add_variant = [&](std::string_view chromosome) {
-    if (!chromosome_of_.empty() && chromosomes_[chromosome_of_.back()] == chromosome) {
-      chromosome_of_.push_back(chromosome_of_.back());
-      return;
-    }
-    const auto [place, is_new] =
-        chromosome_places.emplace(chromosome, static_cast<Index>(chromosomes_.size()));
-    if (is_new) chromosomes_.emplace_back(chromosome);
-    chromosome_of_.push_back(place->second);
-  };
-
+  ChromosomePlaces places;
   std::set<fs::path> opened;
   for (const std::string& path : paths) {
     const std::string prefix = prefix_of(path);
-    const std::string bed_path = prefix + ".bed";
-    const std::string bim_path = prefix + ".bim";
-    const std::string fam_path = prefix + ".fam";
-
-    auto bed = std::make_unique<BedFile>(bed_path);
-    if (!opened.insert(fs::canonical(bed_path)).second) {
-      throw Error(Fault::usage, bed_path + " is given twice, so its variants would count twice.");
+    std::error_code ignored;
+    if (!opened.insert(fs::weakly_canonical(prefix + ".bed", ignored)).second) {
+      throw Error(Fault::usage, prefix + ".bed is given twice, so its variants would count twice.");
     }
-    if (parts_.empty()) {
-      samples_ = known.samples ? numbered_samples(*known.samples, bed_path) : read_fam(fam_path);
-      name_ = bed_path;
-      fam_path_ = fam_path;
-    } else if (!known.samples) {
-      require_same_samples(samples_, fam_path_, read_fam(fam_path), fam_path);
-    }
-    const std::size_t first_variant = variant_count();
-    std::optional<BimFile> bim;
-    if (known.variants.empty()) bim.emplace(bim_path, add_variant);
-    const BedShape shape{samples_.size(), bim ? bim->size() : known.variants[parts_.size()],
-                         known.samples ? "as given" : fam_path, bim ? bim_path : "as given"};
-    bed->set_shape(shape, access);
-    while (variant_count() < first_variant + shape.variants) add_variant("0");
-    if (variant_count() > kMaxCount) {
-      throw Error(Fault::input, bim_path + " brings the variants past bedgram's limit of " +
-                                    with_commas(kMaxCount) + ".");
-    }
-    if (std::string doubt = known.samples ? "" : bed->check_last_byte(shape); !doubt.empty()) {
-      warnings_.push_back(std::move(doubt));
-    }
-    parts_.push_back({first_variant, std::move(bed), shape.variants, std::move(bim)});
+    add_part(prefix, access, known, places);
   }
   if (parts_.size() == 1) return;
   name_ += " and " + counted(parts_.size() - 1, "more fileset");
   warn_of_overlap();
+}
+
+void Fileset::add_variant(std::string_view chromosome, ChromosomePlaces& places) {
+  if (!chromosome_of_.empty() && chromosomes_[chromosome_of_.back()] == chromosome) {
+    chromosome_of_.push_back(chromosome_of_.back());
+    return;
+  }
+  const auto [place, is_new] = places.emplace(chromosome, static_cast<Index>(chromosomes_.size()));
+  if (is_new) chromosomes_.emplace_back(chromosome);
+  chromosome_of_.push_back(place->second);
+}
+
+void Fileset::add_part(const std::string& prefix, Access access, const KnownSizes& known,
+                       ChromosomePlaces& places) {
+  const std::string bed_path = prefix + ".bed";
+  const std::string bim_path = prefix + ".bim";
+  const std::string fam_path = prefix + ".fam";
+
+  auto bed = std::make_unique<BedFile>(bed_path);
+  if (parts_.empty()) {
+    samples_ = known.samples ? numbered_samples(*known.samples, bed_path) : read_fam(fam_path);
+    name_ = bed_path;
+    fam_path_ = fam_path;
+  } else if (!known.samples) {
+    require_same_samples(samples_, fam_path_, read_fam(fam_path), fam_path);
+  }
+  const std::size_t first_variant = variant_count();
+  std::optional<BimFile> bim;
+  if (known.variants.empty()) {
+    bim.emplace(bim_path, [&](std::string_view chromosome) { add_variant(chromosome, places); });
+  }
+  const BedShape shape{samples_.size(), bim ? bim->size() : known.variants[parts_.size()],
+                       known.samples ? "as given" : fam_path, bim ? bim_path : "as given"};
+  bed->set_shape(shape, access);
+  while (variant_count() < first_variant + shape.variants) add_variant("0", places);
+  if (variant_count() > kMaxCount) {
+    throw Error(Fault::input, bim_path + " brings the variants past bedgram's limit of " +
+                                  with_commas(kMaxCount) + ".");
+  }
+  if (std::string doubt = known.samples ? "" : bed->check_last_byte(shape); !doubt.empty()) {
+    warnings_.push_back(std::move(doubt));
+  }
+  parts_.push_back({first_variant, std::move(bed), shape.variants, std::move(bim)});
 }
 
 // Looks for each file's first variant in the others.

@@ -113,12 +113,9 @@ test_that("a changed copy never gets the file's products", {
   x <- bed_matrix(path)
   ones <- rep(1, 17)
   changes <- list(
-    function(m) m + 1L, function(m) t(t(m) * 2L), function(m) m / counts, abs, function(m) log(
-      m, 2
-    ),
-    function(m) `[<-`(m, 1, 1, value = 7L), function(m) replace(m, is.na(m), 0L), function(m) `[<-`(
-      m, , 2, value = 9L
-    ),
+    function(m) m + 1L, function(m) t(t(m) * 2L), function(m) m / counts, abs,
+    function(m) log(m, 2), function(m) `[<-`(m, 1, 1, value = 7L),
+    function(m) replace(m, is.na(m), 0L), function(m) `[<-`(m, , 2, value = 9L),
     function(m) `[[<-`(m, 2, 7L), function(m) `diag<-`(m, 5L), function(m) round(m / 3, 1),
     function(m) `storage.mode<-`(m, "double"), function(m) `dim<-`(`dim<-`(m, c(17, 23)), c(23, 17))
   )

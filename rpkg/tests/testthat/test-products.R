@@ -21,6 +21,13 @@ expect_like_base <- function(operation, left, right) {
   testthat::expect_equal(found[!is.na(found)], expected[!is.na(expected)], tolerance = 1e-12)
 }
 
+expect_all_products <- function(one, other) {
+  for (operation in c("%*%", "crossprod", "tcrossprod")) {
+    expect_like_base(operation, one, other)
+    expect_like_base(operation, other, one)
+  }
+}
+
 dense <- function(rows, columns, kind) {
   values <- switch(kind,
     stats::rnorm(rows * columns),
@@ -40,12 +47,7 @@ test_that("products with dense operands are base R's, NA and Inf included", {
         dense(21, 11, kind), dense(37, 3, kind), dense(2, 21, kind), dense(9, 37, kind),
         c(dense(21, 1, kind)), c(dense(37, 1, kind)), matrix(0, 21, 0)
       )
-      for (operation in c("%*%", "crossprod", "tcrossprod")) {
-        for (operand in operands) {
-          expect_like_base(operation, lazy, operand)
-          expect_like_base(operation, operand, lazy)
-        }
-      }
+      lapply(operands, expect_all_products, lazy)
     }
   }
   expect_error(z %*% 1:5, "non-conformable")

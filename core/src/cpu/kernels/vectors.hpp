@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace bedgram::cpu {
@@ -20,7 +21,7 @@ struct VectorOf<double, sizeof(double)> {
 // A short array of them that the compiler keeps in registers.
 template <typename Lane, std::size_t VectorBytes, std::size_t Bytes>
 struct [[gnu::may_alias]] Bundle {
-  static constexpr std::size_t kVectorBytes = VectorBytes < Bytes ? VectorBytes : Bytes;
+  static constexpr std::size_t kVectorBytes = std::min(VectorBytes, Bytes);
   static constexpr std::size_t kVectors = Bytes / kVectorBytes;
   using Vector = typename VectorOf<Lane, kVectorBytes>::Type;
 
