@@ -35,25 +35,29 @@ double best_rate(Team& team, const std::function<double()>& work) {
 double look_up_in_cache(const cpu::Kernel& kernel) {
   constexpr std::size_t kRows = 2048;
   constexpr std::size_t kSteps = 256;
-  constexpr std::size_t kColumns = cpu::kEntryBytes / sizeof(std::uint32_t);
-  const std::vector<cpu::Group> groups(kSteps * cpu::kStepGroups);
-  std::vector<std::uint16_t> places(kRows * cpu::kStepGroups);
-  for (std::size_t at = 0; at < places.size(); ++at) {
-    places[at] =
-        static_cast<std::uint16_t>(at % cpu::kStepGroups * cpu::kGroupBytes / cpu::kPlaceUnit);
+  constexpr std::size_t kColumns = cpu::kTotalBytes / sizeof(std::uint32_t);
+  constexpr std::size_t kLength = 12;
+  std::vector<std::uint16_t> lists{kLength, kRows};
+  for (std::size_t row = kRows; row-- > 0;) {
+    lists.push_back(static_cast<std::uint16_t>(row));
+    for (std::size_t entry = 0; entry < kLength; ++entry) {
+      lists.push_back(static_cast<cpu::Place>(entry * cpu::kTotalBytes / cpu::kPlaceUnit));
+    }
   }
+  const std::vector<cpu::Step> steps(kSteps, {.lists = lists.data(), .batch_count = 1});
   Buffer<std::uint8_t> scratch;
-  scratch.reserve(cpu::kScratchBytes + kRows * cpu::kEntryBytes);
+  scratch.reserve(cpu::kScratchBytes + (kRows + 1) * cpu::kTotalBytes);
   std::vector<double> sums(kRows * kColumns);
-  kernel.sum_pairs[1]({.groups = groups.data(),
-                       .steps = kSteps,
-                       .places = places.data(),
-                       .rows = kRows,
-                       .scratch = scratch.data(),
-                       .totals = scratch.data() + cpu::kScratchBytes,
-                       .sums = sums.data(),
-                       .stride = kColumns});
-  return static_cast<double>(kSteps * places.size() * cpu::kEntryBytes);
+  kernel.sum_pairs[static_cast<std::size_t>(cpu::Lanes::bits32)](
+      {.steps = steps.data(),
+       .step_count = kSteps,
+       .end_row = kRows,
+       .common_row = kRows,
+       .scratch = scratch.data(),
+       .totals = scratch.data() + cpu::kScratchBytes,
+       .sums = sums.data(),
+       .stride = kColumns});
+  return static_cast<double>(kSteps * kRows * kLength * cpu::kTotalBytes);
 }
 
 // In multiply-adds a second, or 0 if it cannot be measured.

@@ -19,7 +19,12 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     write(genotypes);
     const Fileset fileset({prefix});
     const Selection selection(fileset);
-    const Program program{{{0.5, bits, is_unsigned, selection.variants()}},
+    double largest = 0;
+    for (const PairTable<std::int64_t>& table : tables) {
+      for (std::size_t at = 0; at < 16; ++at)
+        largest = std::max<double>(largest, std::abs(table[at / 4][at % 4]));
+    }
+    const Program program{{{0.5, bits, is_unsigned, selection.variants(), largest}},
                           [&](Index variant, double) { return tables[variant]; }};
     Team team({.threads = threads});
     Stopwatch stopwatch;
@@ -62,6 +67,30 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     return tables;
   }
 
+  // Small enough to be packed.
+  Tables small_tables(std::size_t count) {
+    Tables tables(count);
+    for (PairTable<std::int64_t>& table : tables) {
+      for (auto& row : table) std::ranges::generate(row, [&] { return int(random() % 21) - 10; });
+      table[random() % 4] = table[random() % 4];
+    }
+    return tables;
+  }
+
+  // Common variants, rare ones, copies of one, and copies that each drift a little further.
+  Genotypes mixed_genotypes(std::size_t samples) {
+    Genotypes genotypes = random_genotypes(samples, 150, 0.3, 0.2, random);
+    for (const auto& calls : random_genotypes(samples, 300, 0.0005, 0, random))
+      genotypes.push_back(calls);
+    genotypes.insert(genotypes.end(), 100, genotypes.front());
+    for (int copy = 0; copy < 100; ++copy) {
+      genotypes.push_back(genotypes.back());
+      for (int change = 0; change < 40; ++change)
+        genotypes.back()[random() % samples] = random() % 3;
+    }
+    return genotypes;
+  }
+
   Random random{7};
 };
 
@@ -75,13 +104,32 @@ TEST_P(KernelTest, SumsRandomTablesExactly) {
   }
 }
 
-// So many rows that groups get the most entries, and rare variants that make them long.
-TEST_P(KernelTest, FillsWholeGroups) {
-  Genotypes genotypes = random_genotypes(2500, 30, 0.3, 0.2, random);
-  for (const auto& calls : random_genotypes(2500, 40, 0.0005, 0, random))
-    genotypes.push_back(calls);
-  genotypes.insert(genotypes.end(), 200, genotypes.back());
-  check(genotypes, random_tables(genotypes.size(), 32, false), 32, false, {{64, 2500}, {0, 64}}, 1);
+TEST_P(KernelTest, SumsManyStepsOfAnyGenotypes) {
+  const Genotypes genotypes = mixed_genotypes(2500);
+  const Area area{{64, 2500}, {0, 64}};
+  check(genotypes, random_tables(genotypes.size(), 32, false), 32, false, area, 1);
+  check(genotypes, small_tables(genotypes.size()), 16, false, area, 1);
+}
+
+TEST_P(KernelTest, CutsRowsIntoStripesForManyThreads) {
+  const Genotypes genotypes = random_genotypes(1000, 20, 0.1, 0.1, random);
+  for (const Area& area :
+       {Area{{0, 600}, {0, 600}}, Area{{192, 1000}, {0, 130}}, Area{{64, 1000}, {0, 3}}}) {
+    check(genotypes, random_tables(20, 64, false), 64, false, area, 16);
+  }
+}
+
+// Every leaf is as large as it can be, and all have one sign in a column.
+TEST_P(KernelTest, PackedSumsDoNotOverflow) {
+  Genotypes genotypes = random_genotypes(150, 400, 0.4, 0.25, random);
+  genotypes.insert(genotypes.end(), 200, genotypes.front());
+  Tables tables(genotypes.size());
+  for (std::size_t at = 0; at < tables.size(); ++at) {
+    for (unsigned code = 0; code < 4; ++code) tables[at][code].fill(code == kOneCopy ? -10 : 10);
+    for (std::size_t column = 0; column < 150; column += 3) genotypes[at][column] = -1;
+    for (auto& row : tables[at]) row[kMissing] = -row[kMissing];
+  }
+  check(genotypes, tables, 16, false, {{0, 150}, {0, 150}});
 }
 
 TEST_P(KernelTest, ReachesTheEndsOfEachRange) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -28,6 +29,9 @@ struct Run {
   int bits;          // 16, 32 or 64: every pair's sum fits in an integer of this width
   bool is_unsigned;  // never with 64 bits
   Indices variants;  // in the view
+
+  // No entry of a table is larger in magnitude. Small ones allow narrower integers on the way.
+  double largest_entry = HUGE_VAL;
 };
 
 // The table left[code of i] * right[code of j], for a device that multiplies int8 matrices.

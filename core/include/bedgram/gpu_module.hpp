@@ -27,7 +27,7 @@ struct GpuSettings {
 // Its functions throw an Error of Fault::device that names the cause if no GPU can be used.
 struct GpuModule {
   // Raise it with any change to what crosses this boundary: this file, backend.hpp, View, Source.
-  static constexpr int kInterface = 2;
+  static constexpr int kInterface = 3;
 
   int interface;
   const char* version;

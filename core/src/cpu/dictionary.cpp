@@ -1,121 +1,238 @@
 #include "cpu/dictionary.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
-
-#include "bedgram/view.hpp"
+#include <cstdlib>
 
 namespace bedgram::cpu {
 namespace {
 
-// A variant at most quadruples the entries.
-std::size_t fewest_variants_a_group(std::size_t most_entries) {
-  return (std::bit_width(most_entries) - 1) / 2;
+// A new leaf is tried against so many earlier entries.
+constexpr std::size_t kMostOpen = Steps::kMostNodesPerVariant / 3;
+constexpr std::size_t kMostPerVariant = 4 + Steps::kMostNodesPerVariant;
+
+// A step ends when its entries fill twice the L1 cache. Smaller steps load the totals more often.
+constexpr std::size_t kStepBytes = 512 * kTotalBytes;
+static_assert(kStepBytes + kMostPerVariant * kTotalBytes <= kScratchBytes);
+
+// It also ends when its lists are so long that loading the totals hardly counts.
+constexpr std::size_t kLongLists = 24;
+
+constexpr std::size_t kMostEntries = 2 * kStepBytes / kTotalBytes + kMostPerVariant;
+
+std::size_t ones(std::uint64_t word) { return static_cast<std::size_t>(std::popcount(word)); }
+
+std::size_t rows_in_both(const std::uint64_t* one, const std::uint64_t* other, std::size_t words) {
+  std::size_t count = 0;
+#pragma GCC unroll 4
+  for (std::size_t word = 0; word < words; ++word) count += ones(one[word] & other[word]);
+  return count;
 }
 
-// The low bit of every code in the word that is in the set.
-class CodeSet {
- public:
-  explicit CodeSet(unsigned codes) {
-    for (unsigned code = 0; code < 4; ++code) has_[code] = (codes >> code & 1) * kLowBitOfEachCode;
+// For each code, the codes that it stands for as one bit each: all with its row of the table, or
+// none if an earlier code has that row.
+std::array<unsigned, 4> equal_rows(const PairTable<std::int64_t>& table) {
+  std::array<unsigned, 4> codes{};
+  for (unsigned code = 0; code < 4; ++code) {
+    const auto differs = [&](unsigned other) {
+      std::int64_t bits = 0;
+      for (unsigned at = 0; at < 4; ++at) bits |= table[code][at] ^ table[other][at];
+      return bits != 0;
+    };
+    unsigned first = 0;
+    while (differs(first)) ++first;
+    codes[first] |= 1U << code;
   }
-
-  [[nodiscard]] std::uint64_t bits_in(std::uint64_t word) const {
-    const std::uint64_t if_low = has_[0] ^ (word & (has_[0] ^ has_[1]));
-    const std::uint64_t if_high = has_[2] ^ (word & (has_[2] ^ has_[3]));
-    return if_low ^ (word >> 1 & (if_low ^ if_high));
-  }
-
- private:
-  std::array<std::uint64_t, 4> has_{};
-};
+  return codes;
+}
 
 }  // namespace
 
-std::size_t Dictionary::bytes_per_variant(std::size_t rows, std::size_t most_entries) {
-  return (round_up(rows, kStrip) + most_entries * sizeof(Node) + 2 * sizeof(Group)) /
-             fewest_variants_a_group(most_entries) +
-         4 * sizeof(std::uint16_t);
+std::size_t Dictionary::bytes(std::size_t rows) {
+  return (round_up(kMostEntries, 64) + 2) * (rows / 8 + 24) +
+         RowLists::bytes(kMostEntries, (kLongLists + 1) * common_row(rows) + kMostEntries);
 }
 
-void Dictionary::start(std::size_t rows, std::size_t variants, std::size_t most_entries) {
-  rows_ = round_up(rows, kStrip);
-  most_entries_ = most_entries;
-  const std::size_t most_groups = variants / fewest_variants_a_group(most_entries) + 1;
-  picks_.reserve(most_groups * rows_);
-  nodes_.reserve(most_groups * most_entries);
-  leaves_.reserve(4 * variants);
-  picks_before_.resize(rows_);
-  groups_.clear();
-  own_picks_ = picks_.data();
-  own_nodes_ = nodes_.data();
-  own_leaves_ = leaves_.data();
-  open_group();
+void Dictionary::start(std::size_t rows, Lanes lanes, Steps& steps) {
+  steps_ = &steps;
+  rows_ = rows;
+  words_ = common_row(rows) / kStrip;
+  lanes_ = lanes;
+  const std::size_t entry_bytes = lanes == Lanes::packed ? kTotalBytes / 2 : kTotalBytes;
+  place_step_ = entry_bytes / kPlaceUnit;
+  most_entries_ = kStepBytes / entry_bytes;
+  // An entry costs the time to make it, and its room in the cache for as long as the rows take.
+  fewest_rows_ = 2 * Steps::kFewestRowsOfNode + rows / 128;
+
+  low_.resize(words_);
+  high_.resize(words_);
+  last_word_mask_ = 0;
+  for (std::size_t row = 0; row < rows - (words_ - 1) * kStrip; ++row) {
+    last_word_mask_ |= std::uint64_t{1} << (row % 32 * 2 + row / 32);
+  }
+  sets_.resize(
+      std::max(sets_.size(), round_up(most_entries_ + kMostPerVariant, 64) * (words_ + 1)));
+  magnitudes_.clear();
+  open_.clear();
+  look_ups_ = 0;
 }
 
-void Dictionary::open_group() {
-  std::memset(own_picks_, 0, rows_);
-  node_count_ = leaf_count_ = 0;
+// Returns how many rows have each code.
+std::array<std::size_t, 4> Dictionary::split_codes(std::span<const std::uint64_t> words) {
+  constexpr std::uint64_t kEven = kLowBitOfEachCode;
+  const std::size_t count = words_;
+  std::uint64_t* __restrict const low = low_.data();
+  std::uint64_t* __restrict const high = high_.data();
+  for (std::size_t word = 0; word < count; ++word) {
+    low[word] = (words[2 * word] & kEven) | (words[2 * word + 1] & kEven) << 1;
+    high[word] = (words[2 * word] >> 1 & kEven) | (words[2 * word + 1] & ~kEven);
+  }
+  std::size_t lows = 0;
+  std::size_t highs = 0;
+  std::size_t both = 0;
+  for (std::size_t word = 0; word < count; ++word) {
+    lows += ones(low[word]);
+    highs += ones(high[word]);
+    both += ones(low[word] & high[word]);
+  }
+  return {rows_ + both - lows - highs, lows - both, highs - both, both};
 }
 
-void Dictionary::close_group() {
-  groups_.push_back({own_leaves_, own_nodes_, own_picks_, leaf_count_, node_count_});
-  own_picks_ += rows_;
-  own_nodes_ += node_count_;
-  own_leaves_ += leaf_count_;
+void Dictionary::add(std::size_t variant, std::span<const std::uint64_t> words,
+                     const PairTable<std::int64_t>& table) {
+  const std::array<std::size_t, 4> of_code = split_codes(words);
+  const std::array<unsigned, 4> codes = equal_rows(table);
+  std::array<std::size_t, 4> ranked{};  // the number of rows, and the code in the last two bits
+  for (unsigned code = 0; code < 4; ++code) {
+    ranked[code] = code;
+    for (unsigned at = 0; at < 4; ++at) ranked[code] += (codes[code] >> at & 1) * 4 * of_code[at];
+  }
+  for (const auto& [one, other] : {std::pair(0, 1), {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
+    const std::size_t less = std::min(ranked[one], ranked[other]);
+    ranked[one] += ranked[other] - less;
+    ranked[other] = less;
+  }
+
+  const std::size_t count = words_;
+  const std::array<std::int64_t, 4>& common = table[ranked[0] % 4];
+  if ((common[0] | common[1] | common[2] | common[3]) != 0) {
+    std::uint64_t* const rows = rows_of(add_leaf(variant, common));
+    std::fill_n(rows, count, 0);
+    rows[count] = 1;
+    ++look_ups_;
+  }
+  for (std::size_t rank = 1; rank < 4 && ranked[rank] >= 4; ++rank) {
+    const std::size_t code = ranked[rank] % 4;
+    std::array<std::int64_t, 4> values{};
+    std::array<std::uint64_t, 4> has{};
+    for (unsigned at = 0; at < 4; ++at) {
+      values[at] = table[code][at] - common[at];
+      has[at] = 0 - std::uint64_t{codes[code] >> at & 1};
+    }
+    const std::size_t entry = add_leaf(variant, values);
+    std::uint64_t* __restrict const rows = rows_of(entry);
+    for (std::size_t word = 0; word < count; ++word) {
+      const std::uint64_t if_low = has[0] ^ (low_[word] & (has[0] ^ has[1]));
+      const std::uint64_t if_high = has[2] ^ (low_[word] & (has[2] ^ has[3]));
+      rows[word] = if_low ^ (high_[word] & (if_low ^ if_high));
+    }
+    rows[count - 1] &= last_word_mask_;
+    rows[count] = 0;
+    look_ups_ += ranked[rank] / 4;
+    combine({static_cast<std::uint32_t>(entry), static_cast<std::uint32_t>(ranked[rank] / 4),
+             static_cast<std::uint32_t>(variant)});
+  }
+  rank_open(variant);
+  // A usual variant then still fits in the last 64 entries, which are transposed together.
+  if (magnitudes_.size() + 12 >= most_entries_ || look_ups_ >= kLongLists * count * kStrip)
+    finish();
+}
+
+std::size_t Dictionary::add_leaf(std::size_t variant, const std::array<std::int64_t, 4>& values) {
+  const std::size_t entry = magnitudes_.size();
+  const std::size_t lane_bytes = lanes_ == Lanes::bits64 ? 8 : lanes_ == Lanes::bits32 ? 4 : 2;
+  steps_->add_leaf({static_cast<std::uint16_t>(variant), place_of(entry)}, values, lane_bytes);
+  const std::int64_t magnitude = std::max(
+      {std::abs(values[0]), std::abs(values[1]), std::abs(values[2]), std::abs(values[3])});
+  magnitudes_.push_back(lanes_ == Lanes::packed ? static_cast<std::uint8_t>(magnitude) : 0);
+  return entry;
+}
+
+// A sum that takes all the rows of one of its parts takes that part's place too.
+void Dictionary::combine(Open leaf) {
+  const std::size_t count = words_;
+  std::uint64_t* __restrict const own = rows_of(leaf.entry);
+  for (Open& open : open_) {
+    if (leaf.rows < fewest_rows_) return;
+    if (open.rows < fewest_rows_) continue;
+    std::uint64_t* __restrict const other = rows_of(open.entry);
+    const auto shared = static_cast<std::uint32_t>(rows_in_both(own, other, count));
+    if (shared < fewest_rows_) continue;
+    const unsigned magnitude = magnitudes_[leaf.entry] + magnitudes_[open.entry];
+    if (magnitude > kLargestPacked / 2) continue;
+
+    std::uint32_t entry = 0;
+    if (shared == open.rows) {
+      entry = open.entry;
+      for (std::size_t word = 0; word < count; ++word) own[word] &= ~other[word];
+    } else if (shared == leaf.rows) {
+      entry = leaf.entry;
+      for (std::size_t word = 0; word < count; ++word) other[word] &= ~own[word];
+    } else {
+      entry = static_cast<std::uint32_t>(magnitudes_.size());
+      magnitudes_.emplace_back();
+      std::uint64_t* __restrict const sum = rows_of(entry);
+      for (std::size_t word = 0; word < count; ++word) {
+        sum[word] = own[word] & other[word];
+        own[word] ^= sum[word];
+        other[word] ^= sum[word];
+      }
+      sum[count] = 0;
+    }
+    steps_->add_node({place_of(entry), place_of(open.entry), place_of(leaf.entry)});
+    magnitudes_[entry] = static_cast<std::uint8_t>(magnitude);
+    fresh_.push_back({entry, shared, leaf.variant});
+    leaf.rows -= shared;
+    open.rows -= shared;
+    look_ups_ -= shared;
+  }
+  if (leaf.rows >= fewest_rows_) fresh_.push_back(leaf);
+}
+
+// Entries with many rows are likely to share some with the next leaves, and so are those in LD.
+void Dictionary::rank_open(std::size_t variant) {
+  if (fresh_.empty()) return;
+  fresh_.insert(fresh_.end(), open_.begin(), open_.end());
+  const std::size_t count = fresh_.size();
+  std::array<std::int32_t, kMostPerVariant + kMostOpen + 4> scores{};
+  std::size_t usable = 0;
+  for (std::size_t at = 0; at < count; ++at) {
+    const Open& one = fresh_[at];
+    const std::size_t score = one.rows < fewest_rows_     ? 0
+                              : variant - one.variant < 3 ? 2 * one.rows
+                                                          : one.rows;
+    scores[at] = static_cast<std::int32_t>(64 * score + 63 - at);
+    usable += static_cast<std::size_t>(score > 0);
+  }
+  // Counting the better ones has no branch to mispredict, as a sort would.
+  open_.resize(count);
+  for (std::size_t at = 0; at < count; ++at) {
+    std::uint32_t rank = 0;
+    for (std::size_t other = 0; other < round_up(count, 4); ++other) {
+      rank += static_cast<std::uint32_t>(scores[other] > scores[at]);
+    }
+    open_[rank] = fresh_[at];
+  }
+  open_.resize(std::min(usable, kMostOpen));
+  fresh_.clear();
 }
 
 void Dictionary::finish() {
-  if (node_count_ > 0) close_group();
-}
-
-void Dictionary::add(std::size_t variant, std::span<const std::uint64_t> words, unsigned active) {
-  if (4 * (node_count_ + 1UL) > most_entries_) std::memcpy(picks_before_.data(), own_picks_, rows_);
-  if (try_to_add(variant, words, active)) return;
-  std::memcpy(own_picks_, picks_before_.data(), rows_);
-  close_group();
-  open_group();
-  try_to_add(variant, words, active);
-}
-
-// A failure leaves only the picks changed.
-bool Dictionary::try_to_add(std::size_t variant, std::span<const std::uint64_t> words,
-                            unsigned active) {
-  constexpr std::uint8_t kNoLeaf = 0xFF;
-  std::uint8_t children[kMostEntries][4];
-  std::memset(children, 0, (node_count_ + 1UL) * sizeof children[0]);
-  std::array<std::uint8_t, 4> leaf_of{kNoLeaf, kNoLeaf, kNoLeaf, kNoLeaf};
-  std::uint32_t nodes = node_count_;
-  std::uint32_t leaves = leaf_count_;
-  const CodeSet codes(active);
-
-  std::uint8_t* picks = own_picks_;
-  for (std::size_t word = 0; word < words.size(); word += 2, picks += kStrip) {
-    // Two words at once, as the end of each loop over bits is mispredicted.
-    const std::uint64_t* const two = &words[word];
-    for (std::uint64_t bits = codes.bits_in(two[0]) | codes.bits_in(two[1]) << 1; bits != 0;
-         bits &= bits - 1) {
-      const auto bit = static_cast<std::size_t>(std::countr_zero(bits));
-      const std::size_t code = two[bit % 2] >> (bit - bit % 2) & 3;
-      std::uint8_t& pick = picks[bit / 2 + bit % 2 * kCodesPerWord];
-      std::uint8_t& child = children[pick][code];
-      if (child == 0) [[unlikely]] {
-        if (nodes + 1 == most_entries_) return false;
-        if (leaf_of[code] == kNoLeaf) {
-          leaf_of[code] = static_cast<std::uint8_t>(leaves);
-          own_leaves_[leaves++] = static_cast<std::uint16_t>(4 * variant + code);
-        }
-        own_nodes_[nodes++] = {pick, leaf_of[code]};
-        child = static_cast<std::uint8_t>(nodes);
-      }
-      pick = child;
-    }
-  }
-  node_count_ = nodes;
-  leaf_count_ = leaves;
-  return true;
+  if (magnitudes_.empty()) return;
+  lists_.write({sets_.data(), words_ + 1, magnitudes_, place_step_, look_ups_}, *steps_);
+  magnitudes_.clear();
+  open_.clear();
+  look_ups_ = 0;
 }
 
 }  // namespace bedgram::cpu

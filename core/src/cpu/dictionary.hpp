@@ -1,51 +1,71 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "cpu/kernel.hpp"
-#include "util/buffer.hpp"
+#include "bedgram/backend.hpp"
+#include "cpu/row_lists.hpp"
 
 namespace bedgram::cpu {
 
-// Cuts variants into groups at which the rows have few different patterns of codes. Rare variants
-// and those in LD make long groups, and a row then costs one look-up for all of a group.
+// Chooses the entries that a stripe of rows looks up. A variant's commonest code costs nothing, and
+// each other code gets a leaf. Where many rows would add the same two entries, they get the sum.
 class Dictionary {
  public:
-  // A group gets at most `most_entries` entries: from 16 to kMostEntries.
-  void start(std::size_t rows, std::size_t variants, std::size_t most_entries);
+  // The steps must outlive finish().
+  void start(std::size_t rows, Lanes lanes, Steps& steps);
 
-  // `words` has the rows' codes. Bit c of `active` says whether the code c adds anything.
-  void add(std::size_t variant, std::span<const std::uint64_t> words, unsigned active);
+  // `words` has the rows' codes.
+  void add(std::size_t variant, std::span<const std::uint64_t> words,
+           const PairTable<std::int64_t>& table);
 
   void finish();
 
-  // Valid until the next start().
-  [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
-
-  // The most memory that it takes for each variant.
-  static std::size_t bytes_per_variant(std::size_t rows, std::size_t most_entries);
+  // The most memory that it takes.
+  static std::size_t bytes(std::size_t rows);
 
  private:
-  bool try_to_add(std::size_t variant, std::span<const std::uint64_t> words, unsigned active);
-  void open_group();
-  void close_group();
+  // An entry with rows enough to be part of a further sum.
+  struct Open {
+    std::uint32_t entry;
+    std::uint32_t rows;
+    std::uint32_t variant;  // the last in it
+  };
 
-  std::size_t rows_ = 0;  // with their padding
+  std::array<std::size_t, 4> split_codes(std::span<const std::uint64_t> words);
+  std::size_t add_leaf(std::size_t variant, const std::array<std::int64_t, 4>& values);
+  void combine(Open leaf);
+  void rank_open(std::size_t variant);
+
+  [[nodiscard]] std::uint64_t* rows_of(std::size_t entry) { return &sets_[entry * (words_ + 1)]; }
+
+  [[nodiscard]] Place place_of(std::size_t entry) const {
+    return static_cast<Place>(entry * place_step_);
+  }
+
+  Steps* steps_ = nullptr;
+  std::size_t rows_ = 0;
+  std::size_t words_ = 0;  // of a set, without that of the common row
+  Lanes lanes_{};
+  std::size_t place_step_ = 0;
   std::size_t most_entries_ = 0;
-  Buffer<std::uint8_t> picks_;
-  Buffer<Node> nodes_;
-  Buffer<std::uint16_t> leaves_;
-  std::vector<std::uint8_t> picks_before_;
-  std::vector<Group> groups_;
+  std::size_t fewest_rows_ = 0;  // of a node
 
-  // Of the open group.
-  std::uint8_t* own_picks_ = nullptr;
-  Node* own_nodes_ = nullptr;
-  std::uint16_t* own_leaves_ = nullptr;
-  std::uint32_t node_count_ = 0;
-  std::uint32_t leaf_count_ = 0;
+  // The low and the high bits of the newest variant's codes.
+  std::vector<std::uint64_t> low_;
+  std::vector<std::uint64_t> high_;
+  std::uint64_t last_word_mask_ = 0;
+
+  // Of the open step.
+  std::vector<std::uint64_t> sets_;
+  std::vector<std::uint8_t> magnitudes_;
+  std::size_t look_ups_ = 0;
+  std::vector<Open> open_;  // the likeliest first
+  std::vector<Open> fresh_;
+
+  RowLists lists_;
 };
 
 }  // namespace bedgram::cpu

@@ -11,55 +11,65 @@ namespace bedgram::cpu {
 constexpr std::size_t kStrip = 64;
 constexpr std::size_t kStripBytes = 16;
 
-// An entry is what one pattern of codes in a row's sample adds to a panel of columns: 64, 32 or 16
-// of them, as its integers have 16, 32 or 64 bits.
-constexpr std::size_t kEntryBytes = 128;
-constexpr std::size_t kMostEntries = 256;
+// A panel is as many columns as this many bytes hold totals for: 64, 32 or 16.
+constexpr std::size_t kTotalBytes = 128;
 
-// The groups that are looked up at once. Their most used entries should stay in L1.
-constexpr std::size_t kStepGroups = 8;
+// The integers of a run. `packed` has 16-bit totals, but entries of 8 bits, which load twice as
+// fast.
+enum class Lanes : std::uint8_t { packed, bits16, bits32, bits64 };
 
-// Padded, so that the first and most used entries of the groups fall into different cache sets.
-constexpr std::size_t kGroupBytes = (kMostEntries + 4) * kEntryBytes;
+// A packed entry, and the sum of a row's list of them, stay within this magnitude.
+constexpr unsigned kLargestPacked = 127;
 
-// The entries of a step, and after them the leaves of one group.
-constexpr std::size_t kScratchBytes = (kStepGroups + 1) * kGroupBytes;
-
-// An entry's place is its offset in the scratch, in the largest unit that x86 scales an index by.
+// An entry is what some of a row's codes add to a panel. Its place is its offset in the scratch, in
+// the largest unit that x86 scales an index by.
+using Place = std::uint16_t;
 constexpr std::size_t kPlaceUnit = 8;
-static_assert(kStepGroups * kGroupBytes / kPlaceUnit <= 65536);
+constexpr std::size_t kScratchBytes = 640 * kTotalBytes;
 
-// Entry 0 of a group is zero. Each later one is an earlier entry plus one leaf.
-struct Node {
-  std::uint8_t parent;
-  std::uint8_t leaf;
+// The entry of one code at one variant.
+struct Leaf {
+  std::uint16_t variant;  // of the run
+  Place place;
 };
 
-// A few variants, the patterns of codes that the rows have there, and each row's pattern.
-struct Group {
-  const std::uint16_t* leaves;  // each is 4 * a variant of the run + a row's code
-  const Node* nodes;
-  const std::uint8_t* picks;  // for each row, its entry
+// An entry that is the sum of two others, and may replace one of them.
+struct Node {
+  Place place;
+  Place one;
+  Place other;
+};
+
+// The entries of some variants, and for each row a list of those that it adds.
+struct Step {
+  const Leaf* leaves;
+  const void* leaf_values;  // for each leaf, one total's worth for each code of a column
+  const Node* nodes;        // in the order to make them
+
+  // Batches of equally long lists, so that the processor predicts their ends. A batch is its lists'
+  // length and number, and then each list's row and places, from the last row to the first.
+  const std::uint16_t* lists;
+
   std::uint32_t leaf_count;
   std::uint32_t node_count;
+  std::uint32_t batch_count;
 };
 
 // One run's sums for some rows and one panel of columns.
 struct PanelSums {
   const std::uint8_t* codes;  // the panel's part of a strip
-  const void* tables;         // 4 x 4 integers for each variant
-  const Group* groups;
-  std::size_t steps;
-  const std::uint16_t* places;  // for each step and row, where its kStepGroups entries are
-  std::size_t step_stride;      // in places
-  std::size_t rows;
-  void* scratch;  // kScratchBytes, aligned to 64
-  void* totals;   // kEntryBytes for each row, aligned to 64
+  const Step* steps;
+  std::size_t step_count;
+  std::size_t first_row;  // those before it lie above the diagonal
+  std::size_t end_row;
+  std::size_t common_row;  // a further one, whose total belongs to every row
+  void* scratch;           // kScratchBytes, aligned to 64
+  void* totals;            // kTotalBytes for each row up to the common one, aligned to 64
 
   double scale;
   bool is_unsigned;
   bool overwrites;  // or else adds
-  double* sums;
+  double* sums;     // of row 0
   std::size_t stride;
 };
 
@@ -94,8 +104,8 @@ struct Kernel {
   const char* name;
   const char* instructions;
 
-  // For integers of 16, 32 and 64 bits.
-  void (*sum_pairs[3])(const PanelSums& panel);
+  // For each kind of Lanes.
+  void (*sum_pairs[4])(const PanelSums& panel);
 
   // Turns four rows of codes, one after the other, into a plane. `words` is even.
   void (*make_plane)(const std::uint64_t* rows, std::size_t words, std::uint8_t* plane);

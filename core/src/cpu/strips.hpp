@@ -14,8 +14,8 @@ class Strips {
  public:
   void resize(std::size_t samples, std::size_t variants);
 
-  // Several threads may set different variants.
-  void set(std::size_t variant, std::span<const std::uint64_t> words);
+  // The codes from `sample` on, which begins a strip. Several threads may set different codes.
+  void set(std::size_t variant, std::size_t sample, std::span<const std::uint64_t> words);
 
   // The codes from `sample` on, which is a multiple of four, to the end of its strip.
   [[nodiscard]] const std::uint8_t* at(std::size_t sample) const {

@@ -76,6 +76,7 @@ struct Placing {
 
   std::int16_t rung;
   bool has_negative;
+  float largest;  // of its table's magnitudes
 };
 
 struct Batch {
@@ -138,8 +139,8 @@ class TablePlanner {
         const bool has_negative = lowest < -step_ / 4;
         const Rung rung = Rung{0}.holding(largest / kLargestShare, 0, has_negative, step_);
         placings_[at - variants_.begin] = {
-            largest == 0 ? Placing::kNowhere : static_cast<std::int16_t>(rung.number),
-            has_negative};
+            largest == 0 ? Placing::kNowhere : static_cast<std::int16_t>(rung.number), has_negative,
+            static_cast<float>(largest)};
       }
     });
   }
@@ -202,13 +203,17 @@ class TablePlanner {
           runs.size() == first ? 0 : runs.back().variants.size() + batch.variants.size();
       if (length == 0 || length > Run::kLongest ||
           rung.holding(largest, length, has_negative, step_).number != rung.number) {
-        runs.push_back({rung.scale(step_), rung.bits(), false, {}});
+        runs.push_back({rung.scale(step_), rung.bits(), false, {}, 0});
         largest = batch.largest;
         has_negative = batch.has_negative;
       }
       Run& run = runs.back();
       run.is_unsigned = !has_negative && run.bits < 64;
       run.variants.insert(run.variants.end(), batch.variants.begin(), batch.variants.end());
+      for (const Index variant : batch.variants) {
+        run.largest_entry = std::max(run.largest_entry,
+                                     placings_[variant - variants_.begin].largest / run.scale + 1);
+      }
     }
   }
 

@@ -9,7 +9,6 @@
 namespace bedgram {
 
 void prefer_huge_pages(void* data, std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
   if (std::align(kHugePage, kHugePage, data, bytes) != nullptr) {
     madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   }
@@ -17,7 +16,8 @@ void prefer_huge_pages(void* data, std::size_t bytes) {
 
 void* allocate_aligned(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
-  void* data = std::aligned_alloc(kCacheLine, round_up(bytes, kCacheLine));
+  const std::size_t alignment = bytes % kHugePage == 0 ? kHugePage : kCacheLine;
+  void* data = std::aligned_alloc(alignment, round_up(bytes, alignment));
   if (data == nullptr) throw std::bad_alloc();
   prefer_huge_pages(data, bytes);
   return data;

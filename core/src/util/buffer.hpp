@@ -6,9 +6,12 @@
 
 namespace bedgram {
 
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
 // Asks for huge pages, which spare a large array most of its page faults and TLB misses.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
+// A whole number of huge pages starts on one.
 void* allocate_aligned(std::size_t bytes);
 
 // Uninitialised storage that starts on a cache line.

@@ -13,13 +13,14 @@ constexpr ThinKernels kThinKernels{ThinProducts<Width, VectorBytes>::gather,
 // All the inner loops, on vectors of this size.
 template <std::size_t VectorBytes>
 constexpr Kernel make_kernel(const char* name, const char* instructions) {
-  return {name,
-          instructions,
-          {PairSums<std::uint16_t, VectorBytes>::run, PairSums<std::uint32_t, VectorBytes>::run,
-           PairSums<std::uint64_t, VectorBytes>::run},
-          make_plane,
-          {kThinKernels<1, VectorBytes>, kThinKernels<2, VectorBytes>, kThinKernels<4, VectorBytes>,
-           kThinKernels<8, VectorBytes>}};
+  return {
+      name,
+      instructions,
+      {PairSums<std::uint16_t, VectorBytes, true>::run, PairSums<std::uint16_t, VectorBytes>::run,
+       PairSums<std::uint32_t, VectorBytes>::run, PairSums<std::uint64_t, VectorBytes>::run},
+      make_plane,
+      {kThinKernels<1, VectorBytes>, kThinKernels<2, VectorBytes>, kThinKernels<4, VectorBytes>,
+       kThinKernels<8, VectorBytes>}};
 }
 
 }  // namespace

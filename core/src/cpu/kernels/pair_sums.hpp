@@ -1,4 +1,4 @@
-// The inner loops of a GRM: build each group's entries for one panel, then add one for each row.
+// The inner loops of a GRM: make a step's entries for one panel, then add up each row's list.
 #pragma once
 
 #include <cstring>
@@ -11,36 +11,37 @@
 namespace bedgram::cpu {
 namespace {
 
-// Lanes are unsigned, as sums may wrap around on their way to a total that fits.
-template <typename Lane, std::size_t VectorBytes>
+// Lanes are unsigned, as sums may wrap around on their way to a total that fits. A packed lane is
+// the sum of one column and 256 times the column half a panel on.
+template <typename Lane, std::size_t VectorBytes, bool IsPacked = false>
 class PairSums {
  public:
   static void run(const PanelSums& panel) {
-    auto* const totals = static_cast<Entry*>(panel.totals);
-    const Lane start = panel.is_unsigned ? kSignBit : 0;
-    for (std::size_t row = 0; row < panel.rows; ++row) {
-      for (Vector& vector : totals[row].at) vector = Vector{} + start;
-    }
-    for (std::size_t step = 0; step < panel.steps; ++step) {
-      const Group* groups = panel.groups + step * kStepGroups;
-      for (std::size_t group = 0; group < kStepGroups; ++group) {
-        make_entries(panel, groups[group], group);
-      }
-      look_up(panel, panel.places + step * panel.step_stride);
+    auto* const totals = static_cast<Total*>(panel.totals);
+    for (std::size_t row = panel.first_row; row <= panel.common_row; ++row) totals[row].set({});
+    for (std::size_t number = 0; number < panel.step_count; ++number) {
+      make_entries(panel, panel.steps[number]);
+      look_up(panel, panel.steps[number]);
     }
     add_totals(panel);
   }
 
  private:
-  using Entry = Bundle<Lane, VectorBytes, kEntryBytes>;
-  using Vector = typename Entry::Vector;
+  using Total = Bundle<Lane, VectorBytes, kTotalBytes>;
+  using Entry = Bundle<Lane, VectorBytes, IsPacked ? kTotalBytes / 2 : kTotalBytes>;
+  using Vector = typename Total::Vector;
+  using Signed = std::make_signed_t<Lane>;
   using Word = std::conditional_t<sizeof(Lane) == 2, std::uint16_t, std::uint32_t>;
 
   static constexpr std::size_t kLanes = VectorBytes / sizeof(Lane);
-  static constexpr std::size_t kColumns = kEntryBytes / sizeof(Lane);
+  static constexpr std::size_t kColumns = kTotalBytes / sizeof(Lane);
   static constexpr std::size_t kWordCodes = 4 * sizeof(Word);
-  static constexpr std::size_t kGroupEntries = kGroupBytes / kEntryBytes;
+  static constexpr std::size_t kListsAhead = 3;
   static constexpr Lane kSignBit = Lane{1} << (8 * sizeof(Lane) - 1);
+
+  [[gnu::always_inline]] static Entry& entry_at(void* scratch, std::size_t place) {
+    return *reinterpret_cast<Entry*>(static_cast<std::uint8_t*>(scratch) + place * kPlaceUnit);
+  }
 
   // In each lane whose column is in this word of codes, that column's `bits` of the word.
   template <std::size_t... Lanes>
@@ -51,72 +52,110 @@ class PairSums {
                                         : 0)...};
   }
 
+  // For each column of one vector, the value of its code.
+  [[gnu::always_inline]] static Vector pick(const std::uint8_t* codes, std::size_t vector,
+                                            const Vector (&values)[4]) {
+    Vector low{};
+    Vector high{};
+#pragma GCC unroll 4
+    for (std::size_t word = vector * kLanes / kWordCodes; word * kWordCodes < (vector + 1) * kLanes;
+         ++word) {
+      Word own = 0;
+      std::memcpy(&own, codes + word * sizeof own, sizeof own);
+      low |= mask(vector, word, 1, std::make_index_sequence<kLanes>{}) & Lane{own};
+      high |= mask(vector, word, 2, std::make_index_sequence<kLanes>{}) & Lane{own};
+    }
+    return high == 0 ? (low == 0 ? values[0] : values[1]) : (low == 0 ? values[2] : values[3]);
+  }
+
   [[gnu::always_inline]] static void make_leaf(const std::uint8_t* codes, const Lane* table,
                                                Entry& leaf) {
     const Vector values[] = {Vector{} + table[0], Vector{} + table[1], Vector{} + table[2],
                              Vector{} + table[3]};
+    Entry made;
 #pragma GCC unroll 16
     for (std::size_t vector = 0; vector < Entry::kVectors; ++vector) {
-      Vector low{};
-      Vector high{};
-#pragma GCC unroll 4
-      for (std::size_t word = vector * kLanes / kWordCodes;
-           word * kWordCodes < (vector + 1) * kLanes; ++word) {
-        Word own = 0;
-        std::memcpy(&own, codes + word * sizeof own, sizeof own);
-        low |= mask(vector, word, 1, std::make_index_sequence<kLanes>{}) & Lane{own};
-        high |= mask(vector, word, 2, std::make_index_sequence<kLanes>{}) & Lane{own};
-      }
-      leaf.at[vector] = high == 0 ? (low == 0 ? values[0] : values[1])  //
-                                  : (low == 0 ? values[2] : values[3]);
+      made.at[vector] = pick(codes, vector, values);
+      if constexpr (IsPacked) made.at[vector] += pick(codes, Entry::kVectors + vector, values) << 8;
     }
+    leaf.set(made);
   }
 
-  static void make_entries(const PanelSums& panel, const Group group, std::size_t place) {
-    Entry* const entries = static_cast<Entry*>(panel.scratch) + place * kGroupEntries;
-    Entry* const leaves = static_cast<Entry*>(panel.scratch) + kStepGroups * kGroupEntries;
+  static void make_entries(const PanelSums& panel, const Step step) {
+    void* const scratch = panel.scratch;
     const std::uint8_t* const codes = panel.codes;
-    const auto* const tables = static_cast<const Lane*>(panel.tables);
-    for (std::size_t leaf = 0; leaf < group.leaf_count; ++leaf) {
-      const std::size_t number = group.leaves[leaf];
-      make_leaf(codes + number / 4 * kStripBytes, tables + number * 4, leaves[leaf]);
+    for (std::size_t at = 0; at < step.leaf_count; ++at) {
+      const Leaf leaf = step.leaves[at];
+      make_leaf(codes + leaf.variant * kStripBytes,
+                static_cast<const Lane*>(step.leaf_values) + 4 * at, entry_at(scratch, leaf.place));
     }
-    entries[0].set({});
-    for (std::size_t at = 0; at < group.node_count; ++at) {
-      const Node node = group.nodes[at];
-      entries[at + 1].set_sum(entries[node.parent], leaves[node.leaf]);
+    for (std::size_t at = 0; at < step.node_count; ++at) {
+      const Node node = step.nodes[at];
+      entry_at(scratch, node.place)
+          .set_sum(entry_at(scratch, node.one), entry_at(scratch, node.other));
     }
   }
 
-  [[gnu::noinline]] static void look_up(const PanelSums& panel, const std::uint16_t* places) {
-    const auto* const entries = static_cast<const std::uint8_t*>(panel.scratch);
-    auto* totals = static_cast<Entry*>(panel.totals);
-    for (const Entry* const end = totals + panel.rows; totals < end; ++totals) {
-      Entry total;
-      total.set(*totals);
+  [[gnu::always_inline]] static void add_list(const Entry& sum, Total& total) {
+    if constexpr (IsPacked) {
+      using SignedVector = typename VectorOf<Signed, VectorBytes>::Type;
 #pragma GCC unroll 16
-      for (std::size_t group = 0; group < kStepGroups; ++group) {
-        total.add(*reinterpret_cast<const Entry*>(entries + *places++ * kPlaceUnit));
+      for (std::size_t vector = 0; vector < Entry::kVectors; ++vector) {
+        const Vector both = sum.at[vector];
+        total.at[vector] +=
+            reinterpret_cast<Vector>(reinterpret_cast<SignedVector>(both << 8) >> 8);
+        total.at[Entry::kVectors + vector] +=
+            reinterpret_cast<Vector>(reinterpret_cast<SignedVector>(both + 128) >> 8);
       }
-      totals->set(total);
+    } else {
+      total.add(sum);
     }
   }
 
-  // Unsigned totals began at the lowest signed number, as only those convert quickly.
+  [[gnu::noinline]] static void look_up(const PanelSums& panel, const Step step) {
+    void* const scratch = panel.scratch;
+    auto* const totals = static_cast<Total*>(panel.totals);
+    const std::size_t first_row = panel.first_row;
+    const std::uint16_t* list = step.lists;
+    for (std::size_t batch = 0; batch < step.batch_count; ++batch) {
+      const std::size_t length = *list++;
+      const std::size_t count = *list++;
+      const std::uint16_t* const end = list + count * (1 + length);
+      const std::size_t ahead = kListsAhead * (1 + length);
+      for (; list < end && *list >= first_row; list += 1 + length) {
+        const Total* const later = totals + (list + ahead < end ? list[ahead] : 0);
+        __builtin_prefetch(later, 1);
+        __builtin_prefetch(reinterpret_cast<const std::uint8_t*>(later) + 64, 1);
+        Entry sum;
+        sum.set(entry_at(scratch, list[1]));
+        for (std::size_t at = 2; at <= length; ++at) sum.add(entry_at(scratch, list[at]));
+        add_list(sum, totals[*list]);
+      }
+      list = end;
+    }
+  }
+
+  // Unsigned totals are moved into the signed range, as only those convert quickly.
   static void add_totals(const PanelSums& panel) {
     constexpr std::size_t kLookAhead = 16;
+    const auto* const totals = static_cast<const Total*>(panel.totals);
+    Total common = totals[panel.common_row];
+    const Lane shift = panel.is_unsigned ? kSignBit : 0;
+    for (Vector& vector : common.at) vector += shift;
     const double bias = panel.is_unsigned ? static_cast<double>(kSignBit) : 0;
     const double scale = panel.scale;
-    for (std::size_t row = 0; row < panel.rows; ++row) {
+    for (std::size_t row = panel.first_row; row < panel.end_row; ++row) {
       double* __restrict const sums = panel.sums + row * panel.stride;
-      for (std::size_t at = 0; at < kColumns && row + kLookAhead < panel.rows; at += 8) {
+      for (std::size_t at = 0; at < kColumns && row + kLookAhead < panel.end_row; at += 8) {
         __builtin_prefetch(sums + kLookAhead * panel.stride + at, 1);
       }
-      std::make_signed_t<Lane> totals[kColumns];
-      std::memcpy(totals, static_cast<const Entry*>(panel.totals) + row, sizeof totals);
+      Total total;
+      total.set_sum(totals[row], common);
+      Signed own[kColumns];
+      std::memcpy(own, &total, sizeof own);
       if (panel.overwrites) std::memset(sums, 0, kColumns * sizeof(double));
       for (std::size_t column = 0; column < kColumns; ++column) {
-        sums[column] += scale * (static_cast<double>(totals[column]) + bias);
+        sums[column] += scale * (static_cast<double>(own[column]) + bias);
       }
     }
   }

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cpu/steps.hpp"
+
+namespace bedgram::cpu {
+
+// The entries of one step, each with the set of rows that add it.
+struct EntrySets {
+  // In a word of 64 rows, the even bits are the first 32 and the odd bits the rest.
+  std::uint64_t* rows;  // with room for a multiple of 64 entries
+  std::size_t words;    // for each entry
+
+  // For each entry, a bound of its magnitude if it is packed, and else 0.
+  std::span<const std::uint8_t> magnitudes;
+
+  std::size_t place_step;  // from one entry to the next
+  std::size_t look_ups;    // the sizes of all sets
+};
+
+// Turns the rows of each entry into the entries of each row. It keeps its buffers between steps.
+class RowLists {
+ public:
+  // Closes the step, and uses the sets up.
+  void write(const EntrySets& sets, Steps& steps);
+
+  static std::size_t bytes(std::size_t entries, std::size_t look_ups);
+
+ private:
+  void list_row(const EntrySets& sets, std::size_t row);
+  void cut_packed(const EntrySets& sets, std::size_t row, std::size_t length);
+  void end_list(std::size_t row, std::size_t length);
+
+  // The lists in the order of their rows, each after its length and row.
+  std::vector<std::uint16_t> unsorted_;
+  std::uint16_t* next_ = nullptr;
+  std::vector<std::uint32_t> of_length_;
+  std::vector<std::uint32_t> starts_;
+  std::uint32_t* next_start_ = nullptr;
+  std::vector<std::uint32_t> order_;
+};
+
+}  // namespace bedgram::cpu

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "cpu/kernel.hpp"
+
+namespace bedgram::cpu {
+
+// The row after a stripe's own and their padding.
+std::size_t common_row(std::size_t rows);
+
+// Lays out the steps of one stripe of rows and some variants, in storage that it does not own.
+class Steps {
+ public:
+  static constexpr std::size_t kMostNodesPerVariant = 36;
+
+  // A node saves at least so many look-ups.
+  static constexpr std::size_t kFewestRowsOfNode = 8;
+
+  // What the worst genotypes need: about eight times the usual. A multiple of 64.
+  static std::size_t bytes(std::size_t rows, std::size_t variants);
+
+  Steps(std::uint8_t* storage, std::size_t rows, std::size_t variants);
+
+  void add_leaf(Leaf leaf, const std::array<std::int64_t, 4>& values, std::size_t lane_bytes);
+
+  void add_node(Node node) { nodes_[open_.node_count++] = node; }
+
+  // Ends a step, and returns where its lists go. A few places after them may be written too.
+  std::uint16_t* close(std::size_t batch_count, std::size_t list_size);
+
+  [[nodiscard]] std::vector<Step> list() && { return std::move(steps_); }
+
+ private:
+  // Of the open step.
+  Step open_{};
+  std::uint8_t* values_;
+  Leaf* leaves_;
+  Node* nodes_;
+  std::uint16_t* lists_;
+  std::size_t value_bytes_ = 0;
+
+  const std::uint16_t* end_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace bedgram::cpu
