@@ -19,14 +19,14 @@ if(BEDGRAM_STRICT)
     "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
 
-# The CUDA module is found from the program and the library, so its place among them is fixed.
+# The modules are found from the program and the library, so their place among them is fixed.
 set(CMAKE_INSTALL_LIBDIR lib)
 include(GNUInstallDirs)
 
 set(BEDGRAM_FILES ${BEDGRAM_PROGRAMS})
 add_subdirectory(core)
 if(BEDGRAM_PROGRAMS)
-  find_package(LAPACK REQUIRED)
+  add_subdirectory(core/lapack)
   add_subdirectory(core/capi)
   add_subdirectory(core/cli)
   add_subdirectory(benchmarks)

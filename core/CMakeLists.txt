@@ -47,6 +47,8 @@ if(BEDGRAM_FILES)
   find_package(ZLIB REQUIRED)
   add_folders(bedgram_files formats algebra)
   target_link_libraries(bedgram_files PUBLIC bedgram_core ZLIB::ZLIB)
+  # R has LAPACK loaded already.
+  target_sources(bedgram_files PRIVATE lapack/$<IF:$<BOOL:${BEDGRAM_PROGRAMS}>,on_demand,linked>.cpp)
   add_folders(bedgram_batch batch)
   target_link_libraries(bedgram_batch PUBLIC bedgram_files)
   set_target_properties(bedgram_batch PROPERTIES EXCLUDE_FROM_ALL ON)

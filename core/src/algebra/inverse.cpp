@@ -17,16 +17,16 @@ void invert(Columns<double> matrix, double blend) {
   const auto stride = static_cast<int>(matrix.stride);
   std::vector<double> work(3 * matrix.count);
   std::vector<int> integers(matrix.count);
-  const double norm = dlansy_("1", "L", &side, matrix.data, &stride, work.data(), 1, 1);
+  const double norm = lapack().dlansy("1", "L", &side, matrix.data, &stride, work.data(), 1, 1);
   if (!std::isfinite(norm))
     throw Error(Fault::usage, "The matrix has no inverse: it holds NaN or infinity.");
 
   int info = 0;
   double reciprocal_condition = 0;
-  dpotrf_("L", &side, matrix.data, &stride, &info, 1);
+  lapack().dpotrf("L", &side, matrix.data, &stride, &info, 1);
   if (info == 0) {
-    dpocon_("L", &side, matrix.data, &stride, &norm, &reciprocal_condition, work.data(),
-            integers.data(), &info, 1);
+    lapack().dpocon("L", &side, matrix.data, &stride, &norm, &reciprocal_condition, work.data(),
+                    integers.data(), &info, 1);
   }
   if (reciprocal_condition * kWorstCondition < 1) {
     throw Error(
@@ -38,7 +38,7 @@ void invert(Columns<double> matrix, double blend) {
                  : "The blend of " + short_number(blend) +
                        " is not enough. Raise it; or, if missing is pairwise, use mean."));
   }
-  dpotri_("L", &side, matrix.data, &stride, &info, 1);
+  lapack().dpotri("L", &side, matrix.data, &stride, &info, 1);
   Team team({.threads = 1});
   mirror(Triangle::lower, matrix, team);
 }

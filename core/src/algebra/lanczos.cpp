@@ -54,8 +54,8 @@ void gemm(double alpha, const char* form, const Matrix& left, const Matrix& righ
                          to_int(left.stride),
                          to_int(std::max<std::size_t>(right.stride, 1)),
                          to_int(result.stride)};
-  dgemm_(form, "N", sizes.data(), &sizes[1], &sizes[2], &alpha, left.data, &sizes[3], right.data,
-         &sizes[4], &beta, result.data, &sizes[5], 1, 1);
+  lapack().dgemm(form, "N", sizes.data(), &sizes[1], &sizes[2], &alpha, left.data, &sizes[3],
+                 right.data, &sizes[4], &beta, result.data, &sizes[5], 1, 1);
 }
 
 void copy(const Matrix& source, const Matrix& target) {
@@ -73,11 +73,12 @@ double orthonormalize(const Matrix& block) {
   std::vector<double> tau(block.columns);
   std::vector<double> work(64 * block.columns);
   int info = 0;
-  dgeqrf_(&rows, &columns, block.data, &rows, tau.data(), work.data(), &work_size, &info);
+  lapack().dgeqrf(&rows, &columns, block.data, &rows, tau.data(), work.data(), &work_size, &info);
   double shortest = HUGE_VAL;
   for (std::size_t at = 0; at < block.columns; ++at)
     shortest = std::min(shortest, std::abs(block.at(at, at)));
-  dorgqr_(&rows, &columns, &columns, block.data, &rows, tau.data(), work.data(), &work_size, &info);
+  lapack().dorgqr(&rows, &columns, &columns, block.data, &rows, tau.data(), work.data(), &work_size,
+                  &info);
   return shortest;
 }
 
@@ -90,8 +91,8 @@ std::vector<double> diagonalize(const Matrix& matrix) {
   std::vector<double> work(static_cast<std::size_t>(work_size));
   std::vector<int> integers(static_cast<std::size_t>(integer_count));
   int info = 0;
-  dsyevd_("V", "U", &side, matrix.data, &side, values.data(), work.data(), &work_size,
-          integers.data(), &integer_count, &info, 1, 1);
+  lapack().dsyevd("V", "U", &side, matrix.data, &side, values.data(), work.data(), &work_size,
+                  integers.data(), &integer_count, &info, 1, 1);
   if (info != 0) throw Error(Fault::self_check, "LAPACK's dsyevd did not converge.");
   std::ranges::reverse(values);
   for (std::size_t column = 0; column < matrix.rows / 2; ++column) {

@@ -24,4 +24,27 @@ void dpocon_(const char* triangle, const int* n, const double* a, const int* lda
              int* info, std::size_t);
 void dpotri_(const char* triangle, const int* n, double* a, const int* lda, int* info, std::size_t);
 }
+
 // NOLINTEND(readability-identifier-naming)
+
+namespace bedgram {
+
+struct Lapack {
+  decltype(&dgemm_) dgemm;
+  decltype(&dgeqrf_) dgeqrf;
+  decltype(&dorgqr_) dorgqr;
+  decltype(&dsyevd_) dsyevd;
+  decltype(&dlansy_) dlansy;
+  decltype(&dpotrf_) dpotrf;
+  decltype(&dpocon_) dpocon;
+  decltype(&dpotri_) dpotri;
+};
+
+// A program takes this from one file of core/lapack. Where that loads the library, the first call
+// sets its number of threads.
+const Lapack& lapack(std::size_t threads = 1);
+
+}  // namespace bedgram
+
+// The entry point of the module that holds lapack/linked.cpp.
+extern "C" const bedgram::Lapack* bedgram_lapack();

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "algebra/lanczos.hpp"
+#include "algebra/lapack.hpp"
 #include "bedgram/text.hpp"
 #include "engine/summary.hpp"
 #include "geno/alignment.hpp"
@@ -106,6 +107,8 @@ Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& op
       "A PCA of " + counted(samples, "sample") + " and " +
           counted(selection.variants().size(), "variant"));
 
+  // Its matrices are small, and its idle threads would take the cores from the products.
+  lapack(1);
   Team team(context);
   const Model model = make_model(selection, grm, team);
   const std::size_t variants = model.variants.size();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "algebra/lapack.hpp"
 #include "batch/manifest.hpp"
 #include "batch/trial.hpp"
 #include "batch/work_files.hpp"
@@ -8,6 +9,7 @@
 #include "bedgram/inverse.hpp"
 #include "formats/ids.hpp"
 #include "util/buffer.hpp"
+#include "util/resources.hpp"
 #include "util/stopwatch.hpp"
 #include "util/strings.hpp"
 
@@ -166,6 +168,7 @@ class FileJob {
 
   void write_inverse() {
     require_disk_space(prefix_ + std::string(format_.suffix), disk_bytes());
+    lapack(usable_threads(context_));
     start_job();
     Buffer<double> matrix;
     matrix.reserve(shape_.rows * shape_.rows);

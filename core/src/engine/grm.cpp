@@ -13,6 +13,9 @@
 namespace bedgram {
 namespace {
 
+// The last release that changed a bit of any result. A stopped job goes on only under the same.
+constexpr const char* kReleaseOfArithmetic = "0.2.0";
+
 // The filesets, and the selection, counts, model and sums of each sample and variant.
 double bytes_before_blocks(const Selection& selection, const GrmOptions& options) {
   const Selection& reference = options.against != nullptr ? *options.against : selection;
@@ -202,7 +205,7 @@ View GrmJob::genotypes() const {
 GrmIdentity GrmJob::identity() const {
   const Model& model = state_->model;
   GrmIdentity identity{describe_method(state_->options),
-                       std::string(version()) + "/" +
+                       kReleaseOfArithmetic + std::string("/") +
                            std::to_string(static_cast<int>(state_->runner->backend().arithmetic())),
                        {}};
   identity.numbers.reserve(2 * model.variants.size() + model.segments.size());

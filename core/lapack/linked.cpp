@@ -1,0 +1,9 @@
+#include "algebra/lapack.hpp"
+
+const bedgram::Lapack* bedgram_lapack() {
+  static constexpr bedgram::Lapack kLinked{dgemm_,  dgeqrf_, dorgqr_, dsyevd_,
+                                           dlansy_, dpotrf_, dpocon_, dpotri_};
+  return &kLinked;
+}
+
+const bedgram::Lapack& bedgram::lapack(std::size_t /*threads*/) { return *bedgram_lapack(); }
