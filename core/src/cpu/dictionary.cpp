@@ -7,8 +7,6 @@
 namespace bedgram::cpu {
 namespace {
 
-// A new leaf is tried against so many earlier entries.
-constexpr std::size_t kMostOpen = Steps::kMostNodesPerVariant / 3;
 constexpr std::size_t kMostPerVariant = 4 + Steps::kMostNodesPerVariant;
 
 // A step ends when its entries fill twice the L1 cache. Smaller steps load the totals more often.
@@ -64,6 +62,10 @@ void Dictionary::start(std::size_t rows, Lanes lanes, Steps& steps) {
   // An entry costs the time to make it, and its room in the cache for as long as the rows take.
   fewest_rows_ = 2 * Steps::kFewestRowsOfNode + rows / 128;
 
+  // A search pays more where each look-up that it saves is made for many panels.
+  most_open_ = std::min(kMostOpen, 8 + rows / 512);
+  score_shift_ = std::bit_width(rows / 256);
+
   low_.resize(words_);
   high_.resize(words_);
   last_word_mask_ = 0;
@@ -73,7 +75,7 @@ void Dictionary::start(std::size_t rows, Lanes lanes, Steps& steps) {
   sets_.resize(
       std::max(sets_.size(), round_up(most_entries_ + kMostPerVariant, 64) * (words_ + 1)));
   magnitudes_.clear();
-  open_.clear();
+  candidate_count_ = open_count_ = 0;
   look_ups_ = 0;
 }
 
@@ -139,8 +141,8 @@ void Dictionary::add(std::size_t variant, std::span<const std::uint64_t> words,
     rows[count - 1] &= last_word_mask_;
     rows[count] = 0;
     look_ups_ += ranked[rank] / 4;
-    combine({static_cast<std::uint32_t>(entry), static_cast<std::uint32_t>(ranked[rank] / 4),
-             static_cast<std::uint32_t>(variant)});
+    combine({static_cast<std::uint16_t>(entry), static_cast<std::uint16_t>(ranked[rank] / 4),
+             static_cast<std::uint16_t>(variant)});
   }
   rank_open(variant);
   // A usual variant then still fits in the last 64 entries, which are transposed together.
@@ -162,16 +164,16 @@ std::size_t Dictionary::add_leaf(std::size_t variant, const std::array<std::int6
 void Dictionary::combine(Open leaf) {
   const std::size_t count = words_;
   std::uint64_t* __restrict const own = rows_of(leaf.entry);
-  for (Open& open : open_) {
+  for (Open& open : std::span(open_).first(open_count_)) {
     if (leaf.rows < fewest_rows_) return;
     if (open.rows < fewest_rows_) continue;
     std::uint64_t* __restrict const other = rows_of(open.entry);
-    const auto shared = static_cast<std::uint32_t>(rows_in_both(own, other, count));
+    const auto shared = static_cast<std::uint16_t>(rows_in_both(own, other, count));
     if (shared < fewest_rows_) continue;
     const unsigned magnitude = magnitudes_[leaf.entry] + magnitudes_[open.entry];
     if (magnitude > kLargestPacked / 2) continue;
 
-    std::uint32_t entry = 0;
+    std::uint16_t entry = 0;
     if (shared == open.rows) {
       entry = open.entry;
       for (std::size_t word = 0; word < count; ++word) own[word] &= ~other[word];
@@ -179,7 +181,7 @@ void Dictionary::combine(Open leaf) {
       entry = leaf.entry;
       for (std::size_t word = 0; word < count; ++word) other[word] &= ~own[word];
     } else {
-      entry = static_cast<std::uint32_t>(magnitudes_.size());
+      entry = static_cast<std::uint16_t>(magnitudes_.size());
       magnitudes_.emplace_back();
       std::uint64_t* __restrict const sum = rows_of(entry);
       for (std::size_t word = 0; word < count; ++word) {
@@ -191,47 +193,48 @@ void Dictionary::combine(Open leaf) {
     }
     steps_->add_node({place_of(entry), place_of(open.entry), place_of(leaf.entry)});
     magnitudes_[entry] = static_cast<std::uint8_t>(magnitude);
-    fresh_.push_back({entry, shared, leaf.variant});
+    open_[candidate_count_++] = {entry, shared, leaf.variant};
     leaf.rows -= shared;
     open.rows -= shared;
     look_ups_ -= shared;
   }
-  if (leaf.rows >= fewest_rows_) fresh_.push_back(leaf);
+  if (leaf.rows >= fewest_rows_) open_[candidate_count_++] = leaf;
 }
 
 // Entries with many rows are likely to share some with the next leaves, and so are those in LD.
 void Dictionary::rank_open(std::size_t variant) {
-  if (fresh_.empty()) return;
-  fresh_.insert(fresh_.end(), open_.begin(), open_.end());
-  const std::size_t count = fresh_.size();
-  std::array<std::int32_t, kMostPerVariant + kMostOpen + 4> scores{};
+  if (candidate_count_ == open_count_) return;
+  constexpr std::size_t kAtOnce = 24;
+  static_assert(kMostCandidates <= 64, "a score ends in six bits of place");
+  std::array<std::int16_t, round_up(kMostCandidates, kAtOnce)> scores{};
+  const std::size_t count = candidate_count_;
+  const std::array<Open, kMostCandidates> candidates = open_;
   std::size_t usable = 0;
   for (std::size_t at = 0; at < count; ++at) {
-    const Open& one = fresh_[at];
-    const std::size_t score = one.rows < fewest_rows_     ? 0
-                              : variant - one.variant < 3 ? 2 * one.rows
-                                                          : one.rows;
-    scores[at] = static_cast<std::int32_t>(64 * score + 63 - at);
-    usable += static_cast<std::size_t>(score > 0);
+    const Open& one = candidates[at];
+    const std::size_t is_usable = one.rows >= fewest_rows_ ? 1 : 0;
+    const std::size_t rows = std::size_t{one.rows} << (variant - one.variant < 3 ? 1 : 0);
+    scores[at] = static_cast<std::int16_t>(is_usable * (1 + (rows >> score_shift_)) * 64 + at);
+    usable += is_usable;
   }
   // Counting the better ones has no branch to mispredict, as a sort would.
-  open_.resize(count);
   for (std::size_t at = 0; at < count; ++at) {
-    std::uint32_t rank = 0;
-    for (std::size_t other = 0; other < round_up(count, 4); ++other) {
-      rank += static_cast<std::uint32_t>(scores[other] > scores[at]);
+    std::uint16_t rank = 0;
+    for (std::size_t first = 0; first < count; first += kAtOnce) {
+      for (std::size_t other = first; other < first + kAtOnce; ++other) {
+        rank = static_cast<std::uint16_t>(rank + (scores[other] > scores[at] ? 1 : 0));
+      }
     }
-    open_[rank] = fresh_[at];
+    open_[rank] = candidates[at];
   }
-  open_.resize(std::min(usable, kMostOpen));
-  fresh_.clear();
+  candidate_count_ = open_count_ = std::min(usable, most_open_);
 }
 
 void Dictionary::finish() {
   if (magnitudes_.empty()) return;
   lists_.write({sets_.data(), words_ + 1, magnitudes_, place_step_, look_ups_}, *steps_);
   magnitudes_.clear();
-  open_.clear();
+  candidate_count_ = open_count_ = 0;
   look_ups_ = 0;
 }
 

@@ -27,11 +27,15 @@ class Dictionary {
   static std::size_t bytes(std::size_t rows);
 
  private:
+  // A new leaf is tried against at most so many earlier entries.
+  static constexpr std::size_t kMostOpen = Steps::kMostNodesPerVariant / 3;
+  static constexpr std::size_t kMostCandidates = kMostOpen + 3 + Steps::kMostNodesPerVariant;
+
   // An entry with rows enough to be part of a further sum.
   struct Open {
-    std::uint32_t entry;
-    std::uint32_t rows;
-    std::uint32_t variant;  // the last in it
+    std::uint16_t entry;
+    std::uint16_t rows;
+    std::uint16_t variant;  // the last in it
   };
 
   std::array<std::size_t, 4> split_codes(std::span<const std::uint64_t> words);
@@ -52,6 +56,8 @@ class Dictionary {
   std::size_t place_step_ = 0;
   std::size_t most_entries_ = 0;
   std::size_t fewest_rows_ = 0;  // of a node
+  std::size_t most_open_ = 0;
+  std::size_t score_shift_ = 0;  // that brings a number of rows below 256
 
   // The low and the high bits of the newest variant's codes.
   std::vector<std::uint64_t> low_;
@@ -62,8 +68,9 @@ class Dictionary {
   std::vector<std::uint64_t> sets_;
   std::vector<std::uint8_t> magnitudes_;
   std::size_t look_ups_ = 0;
-  std::vector<Open> open_;  // the likeliest first
-  std::vector<Open> fresh_;
+  std::array<Open, kMostCandidates> open_{};  // the likeliest first, then the newest variant's
+  std::size_t open_count_ = 0;
+  std::size_t candidate_count_ = 0;
 
   RowLists lists_;
 };

@@ -14,7 +14,7 @@ std::size_t common_row(std::size_t rows);
 // Lays out the steps of one stripe of rows and some variants, in storage that it does not own.
 class Steps {
  public:
-  static constexpr std::size_t kMostNodesPerVariant = 36;
+  static constexpr std::size_t kMostNodesPerVariant = 45;
 
   // A node saves at least so many look-ups.
   static constexpr std::size_t kFewestRowsOfNode = 8;
