@@ -120,12 +120,13 @@ void time_job(const std::string& path, const GrmOptions& options, const GrmOutpu
   // As a share of what one thread would take.
   const double serial = total - outcome.parallel_seconds;
   const auto threads = static_cast<double>(Team(context).size());
-  std::printf("\nSerial share: %.2f%% (%.3f s)\n",
+  std::printf("\nSerial share: %.2f%% (%.3f s); the target is under 2%% at 20,000 x 100,000\n",
               100 * serial / (serial + threads * outcome.parallel_seconds), serial);
   const auto samples = static_cast<double>(fileset.samples().size());
   const double work = samples * (samples + 1) / 2 * static_cast<double>(fileset.variant_count());
   if (look_up > 0) print_against(peaks, "Look-ups", work / look_up);
   print_against(peaks, "Whole job", work / total);
+  std::printf("The target for the look-ups is 90%% of the int8 peak.\n");
 }
 
 class ScratchFolder {

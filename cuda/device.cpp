@@ -44,6 +44,11 @@ void check(cudaError_t status, const char* action) {
   if (status == cudaErrorInitializationError) {
     message += " Is this a forked child of a process that had started CUDA?";
   }
+  // CUDA keeps these for the life of the process.
+  if (status == cudaErrorIllegalAddress || status == cudaErrorLaunchFailure ||
+      status == cudaErrorLaunchTimeout) {
+    message += " The GPU can be used again only by a new process.";
+  }
   fail(message);
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <map>
 
 #include "bedgram/batch.hpp"
 #include "support/shell.hpp"
@@ -76,6 +77,31 @@ TEST_F(Batch, PartsCapsAndThreadsGiveThePlainBytesInEveryFormat) {
     run("\"$B\" merge split");
     EXPECT_TRUE(bytes_of("capped") == bytes_of("plain"));
     EXPECT_TRUE(bytes_of("split") == bytes_of("plain"));
+  }
+}
+
+// A job that one release began is finished by another that has the same kReleaseOfArithmetic. So
+// that must change whenever these checksums do, unless the simulator is the cause.
+TEST_F(Batch, TheBitsAreThoseOfTheReleaseThatAJournalNames) {
+  const Fileset fileset({path("data")});
+  const Selection all(fileset);
+  const GrmOptions defaults;
+  EXPECT_THAT(GrmJob(all, defaults, {.device = Device::cpu}, {}).identity().arithmetic,
+              testing::StartsWith("0.2.0/"));
+  run("test \"$(cksum <data.bed)\" = '1084131882 75603'");
+  for (const auto& [options, checksum] :
+       std::map<std::string, std::string>{{"", "418909733"},
+                                          {"--format rel-bin", "3308481460"},
+                                          {"--method vanraden", "483744682"},
+                                          {"--method dominance --format rel-bin", "2110155053"},
+                                          {"--method king", "4045698441"},
+                                          {"--method ibs", "2845209031"},
+                                          {"--cutoff 0.2", "1753780917"},
+                                          {"--loco", "837856780"}}) {
+    run("rm -f out.*; \"$B\" grm data --device cpu --out out " + options + "; rm out.log");
+    EXPECT_THAT(shell("export LC_ALL=C; cat out.* | cksum").out,
+                testing::StartsWith(checksum + " "))
+        << options;
   }
 }
 

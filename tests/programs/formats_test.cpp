@@ -132,6 +132,25 @@ TEST_F(Formats, AreReadAsOtherProgramsWriteThem) {
   }
 }
 
+TEST_F(Formats, TheHeaderOfAnIdFileSaysWhichColumnIsTheIid) {
+  for (const char* text :
+       {"#IID\tSID\na\t1\n", "#FID\tIID\tSID\n0\ta\t1\n", "#IID\na\n", "0 a\n"}) {
+    write_file(out + ".rel.id", text);
+    const Sample sample = read_grm_ids(out + ".rel.id").at(0);
+    EXPECT_EQ(sample.fid + "|" + sample.iid, "0|a") << text;
+  }
+}
+
+TEST_F(Formats, AnIdWithASpaceIsWrittenWholeWithAWarning) {
+  write(kT);
+  write_file(prefix + ".fam",
+             "f\ta\t0\t0\t0\t0\nf\tb 2\t0\t0\t0\t0\nf\tc\t0\t0\t0\t0\nf\td\t0\t0\t0\t0\n");
+  const Fileset fileset({prefix});
+  EXPECT_THAT(write_grm_files(Selection(fileset), {}, {out}, {}).warnings,
+              ElementsAre(mentions({"1 sample", "b 2", "GCTA"})));
+  EXPECT_EQ(read_grm_ids(out + ".grm.id").at(1).iid, "b 2");
+}
+
 TEST_F(Formats, ATextFileThatIsCutShortOrDamagedIsRefused) {
   write(kT);
   for (const auto& [format, suffix] :

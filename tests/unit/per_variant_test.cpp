@@ -41,6 +41,8 @@ TEST_F(Matching, EveryLayoutGivesTheFrequencyOfAllele1) {
            " CHR  SNP   A1   A2    MAF  NCHROBS\n   1   v1    A    C  0.125   8\n   1   v2    0    "
            "0     NA   0\n"
            "   1   v3    C    A   0.25   8\n",
+           "CHR\tSNP\tPOS\tA1\tA2\tAF\tNCHROBS\n1\tv1\t1\tA\tC\t0.125\t8\n1\tv3\t3\tC\tA\t0."
+           "25\t8\n",
            "\xEF\xBB\xBFv1 a 0.125\n\n# a remark\nv3 C 0.25\nv9 A 0.5\nv2 T 0.5\n",
            "\"id\",\"allele1\",\"freq\"\n\"v1\",\"A\",0.125\n\"v3\",\"A\",7.5e-1\n",
        }) {
@@ -48,6 +50,17 @@ TEST_F(Matching, EveryLayoutGivesTheFrequencyOfAllele1) {
   }
   EXPECT_THAT(read("v1 A 0.1\nv2 T 0.5\n").notes.at(0),
               mentions({"matches 1 of the 3", "1 absent", "1 with other alleles"}));
+}
+
+TEST_F(Matching, VariantsThatLackAFrequencyGiveAWarningByAnyConvention) {
+  for (const char* like : {"plink2", "gcta"}) {
+    const Fileset fileset({prefix});
+    GrmOptions options{.like = like};
+    options.frequencies = read("v1 A 0.1\n");
+    EXPECT_THAT(grm_of(Selection(fileset), options).warnings(),
+                testing::AnyOf(mentions({"matches 1 of the 3", "left out"}),
+                               mentions({"No frequency is given for 2"})));
+  }
 }
 
 TEST_F(Matching, WeightsGoByIdAlone) {

@@ -130,6 +130,20 @@ TEST_F(Sparse, RelatedPairsHaveTheirCountsAndDegrees) {
   EXPECT_THAT(degrees, testing::ElementsAre(0, 1, 2, 3));
 }
 
+TEST_F(Sparse, CountsAreWholeAcrossPiecesOfPairsAndVariants) {
+  const Genotypes genotypes = with_relatives(260, 4200, 0.02);
+  write(genotypes);
+  const Fileset fileset({prefix});
+  const Relatives found = find_relatives(Selection(fileset), {.cutoff = -1}, {.threads = 3});
+  ASSERT_EQ(found.pairs.size(), 260 * 259 / 2);
+  for (std::size_t at = 0; at < found.pairs.size(); at += 101) {
+    const RelatedPair& pair = found.pairs[at];
+    EXPECT_EQ(pair.both_heterozygous, std::ranges::count_if(genotypes, [&](const auto& calls) {
+                return calls[pair.later] == 1 && calls[pair.earlier] == 1;
+              }));
+  }
+}
+
 TEST(UnrelatedSets, AreValidAndNearlyAlwaysTheLargest) {
   constexpr Index kSamples = 11;
   Random random(47);

@@ -12,7 +12,7 @@ namespace bedgram {
 struct PerVariant {
   std::vector<double> values;  // for each variant of the fileset, and NaN where there is none
   std::vector<std::string> notes;
-  std::vector<std::string> warnings;  // for weights, as a variant with none is left out
+  std::vector<std::string> warnings;  // for when a variant with none is left out
 
   [[nodiscard]] bool given() const { return !values.empty(); }
 };

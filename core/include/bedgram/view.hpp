@@ -26,6 +26,16 @@ constexpr std::uint64_t bits_of(unsigned code, std::uint64_t word) {
   return ~(differs | differs >> 1) & kLowBitOfEachCode;
 }
 
+// The low and the high bits of 64 codes. The two words' codes alternate in them.
+struct BitPlanes {
+  constexpr BitPlanes(std::uint64_t first, std::uint64_t second)
+      : low((first & kLowBitOfEachCode) | (second & kLowBitOfEachCode) << 1),
+        high((first >> 1 & kLowBitOfEachCode) | (second & ~kLowBitOfEachCode)) {}
+
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
 constexpr unsigned code_in(std::span<const std::uint64_t> words, std::size_t place) {
   return static_cast<unsigned>(words[place / kCodesPerWord] >> (place % kCodesPerWord * 2) & 3);
 }

@@ -8,6 +8,7 @@
 #include "bedgram/grm_io.hpp"
 #include "bedgram/inverse.hpp"
 #include "formats/ids.hpp"
+#include "model/model.hpp"
 #include "util/buffer.hpp"
 #include "util/resources.hpp"
 #include "util/stopwatch.hpp"
@@ -94,8 +95,7 @@ class FileJob {
     if (format_.is_inverse) return MatrixSink::require_room(shape_, 1, context_);
     const bool is_light =
         body_format(format_, shape_).is_binary && !needs_finishing(format_, shape_);
-    const std::size_t matrices =
-        options_.loco ? std::min<std::size_t>(selection_.fileset().chromosomes().size(), 200) : 1;
+    const std::size_t matrices = most_matrices(selection_, options_);
     return is_light ? 0
                     : writer_memory(context_) +
                           (32 * matrices + 3 * format_.entry_bytes) * shape_.columns;
@@ -118,6 +118,7 @@ class FileJob {
     GrmReport report = job_->report();
     outcome_.summary.insert(outcome_.summary.begin(), report.summary.begin(), report.summary.end());
     outcome_.warnings = std::move(report.warnings);
+    if (const auto warning = warning_of_spaces(samples_)) outcome_.warnings.push_back(*warning);
     outcome_.times = std::move(report.times);
     outcome_.parallel_seconds = report.parallel_seconds;
     if (!output_.part) return;

@@ -81,13 +81,13 @@ void Dictionary::start(std::size_t rows, Lanes lanes, Steps& steps) {
 
 // Returns how many rows have each code.
 std::array<std::size_t, 4> Dictionary::split_codes(std::span<const std::uint64_t> words) {
-  constexpr std::uint64_t kEven = kLowBitOfEachCode;
   const std::size_t count = words_;
   std::uint64_t* __restrict const low = low_.data();
   std::uint64_t* __restrict const high = high_.data();
   for (std::size_t word = 0; word < count; ++word) {
-    low[word] = (words[2 * word] & kEven) | (words[2 * word + 1] & kEven) << 1;
-    high[word] = (words[2 * word] >> 1 & kEven) | (words[2 * word + 1] & ~kEven);
+    const BitPlanes planes(words[2 * word], words[2 * word + 1]);
+    low[word] = planes.low;
+    high[word] = planes.high;
   }
   std::size_t lows = 0;
   std::size_t highs = 0;

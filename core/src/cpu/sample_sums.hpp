@@ -7,6 +7,7 @@
 
 #include "bedgram/view.hpp"
 #include "cpu/kernel.hpp"
+#include "util/sums.hpp"
 #include "util/team.hpp"
 
 // For each sample, sums over the variants of numbers that its codes pick. The order of addition
@@ -31,12 +32,7 @@ struct BatchSums {
 
 void sum_batches(const cpu::Kernel& kernel, const View& view, const BatchSums& sums, Team& team);
 
-using Sums = std::array<double, 4>;    // four quantities at once
-using SumTable = std::array<Sums, 4>;  // what each code adds to them
-
-inline void operator+=(Sums& sums, const Sums& more) {
-  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += more[at];
-}
+using SumTable = std::array<Sums, 4>;  // what each code adds
 
 // The sum of table_of(variant)[code] over all variants. `table_of` is called from several threads.
 std::vector<Sums> sum_by_sample(const View& view, Team& team,

@@ -26,10 +26,8 @@ double bytes_before_blocks(const Selection& selection, const GrmOptions& options
     samples += reference.samples().size();
     bytes += fileset.bytes_held() + 160 * (fileset.variant_count() + selection.variants().size());
   }
-  const std::size_t matrices =
-      options.loco ? std::min<std::size_t>(fileset.chromosomes().size(), 200) : 1;
   bytes += sizeof(double) * (options.frequencies.values.size() + options.weights.values.size());
-  return static_cast<double>(bytes + samples * (300 + 160 * matrices));
+  return static_cast<double>(bytes + samples * (300 + 160 * most_matrices(selection, options)));
 }
 
 // So that a job that cannot fit is refused before any work, and with the size that it will need.

@@ -16,6 +16,29 @@ constexpr Counting kPairCounts{
       return Tally{row == 1 && column == 1 ? 1.0 : 0, 1, std::abs(row - column) == 2 ? 1.0 : 0, 0};
     }};
 
+std::vector<RelatedPair> count_genotypes(const GrmJob& job,
+                                         std::span<const PairSink::Entry> entries) {
+  constexpr std::size_t kAtOnce = 32768;
+  const Range all{0, entries.size()};
+  std::vector<RelatedPair> related;
+  related.reserve(all.size());
+  for (std::size_t number = 0; number < all.piece_count(kAtOnce); ++number) {
+    const auto piece = entries.subspan(number * kAtOnce, all.piece(number, kAtOnce).size());
+    std::vector<Pair> pairs;
+    for (const PairSink::Entry& entry : piece) pairs.push_back({entry.row, entry.column});
+    const std::vector<Tally> tallies =
+        count_pairs(job.genotypes(), kPairCounts, pairs, job.parallel_for());
+    for (std::size_t at = 0; at < pairs.size(); ++at) {
+      const auto count = [&](std::size_t sum) {
+        return static_cast<std::uint32_t>(tallies[at][sum]);
+      };
+      related.push_back({pairs[at].row, pairs[at].column, count(kShared), count(kBothHeterozygous),
+                         count(kOpposite), piece[at].value});
+    }
+  }
+  return related;
+}
+
 }  // namespace
 
 std::optional<int> RelatedPair::degree() const {
@@ -36,25 +59,7 @@ Relatives find_relatives(const Selection& selection, GrmOptions options, const C
   job.run(sink, {0, selection.samples().size()});
   std::erase_if(sink.entries, [](const PairSink::Entry& one) { return one.row == one.column; });
 
-  Relatives relatives{std::vector<RelatedPair>(sink.entries.size()), {}, job.report()};
-  const View view = job.genotypes();
-  const Range all{0, sink.entries.size()};
-  job.parallel_for()(all.piece_count(256), [&](std::size_t number) {
-    const Range piece = all.piece(number, 256);
-    std::vector<Pair> pairs;
-    for (std::size_t at = piece.begin; at < piece.end; ++at) {
-      pairs.push_back({sink.entries[at].row, sink.entries[at].column});
-    }
-    const std::vector<Tally> tallies = count_pairs(view, kPairCounts, pairs);
-    for (std::size_t at = 0; at < pairs.size(); ++at) {
-      const auto count = [&](std::size_t sum) {
-        return static_cast<std::uint32_t>(tallies[at][sum]);
-      };
-      relatives.pairs[piece.begin + at] = {pairs[at].row,    pairs[at].column,
-                                           count(kShared),   count(kBothHeterozygous),
-                                           count(kOpposite), sink.entries[piece.begin + at].value};
-    }
-  });
+  Relatives relatives{count_genotypes(job, sink.entries), {}, job.report()};
   std::erase_if(relatives.pairs, [](const RelatedPair& pair) { return pair.shared == 0; });
 
   relatives.unrelated = find_unrelated(selection.samples().size(), relatives.pairs);

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <tuple>
 
-#include "cpu/sample_sums.hpp"
 #include "model/direct.hpp"
 #include "plan/tables.hpp"
 
@@ -67,28 +66,17 @@ std::optional<std::vector<Pair>> find_survivors(const Model& model, const Plan& 
   return survivors;
 }
 
-// Counts are whole numbers, so any way to them gives the same bits.
 std::vector<Tally> count_survivors(const Model& model, const Plan& plan,
                                    std::span<const Pair> pairs, Team& team) {
   std::vector<Pair> apart;
   std::ranges::copy_if(pairs, std::back_inserter(apart),
                        [](Pair one) { return one.row != one.column; });
-  const Range variants{0, model.variants.size()};
-  const std::size_t length = ceil_div(variants.size(), team.size());
-  std::vector<std::vector<Tally>> pieces(variants.piece_count(length));
-  team.for_each(pieces.size(), [&](std::size_t piece, std::size_t) {
-    pieces[piece] = direct_tallies(model, apart, variants.piece(piece, length));
-  });
+  const std::vector<Tally> counted =
+      count_pairs(model.view(), *model.estimator->counting, apart, team.parallel_for());
   std::vector<Tally> tallies;
-  std::size_t counted = 0;
+  auto next = counted.begin();
   for (const Pair& pair : pairs) {
-    Tally& tally = tallies.emplace_back();
-    if (pair.row == pair.column) {
-      tally = plan.matrices.front().own[pair.row];
-      continue;
-    }
-    for (const std::vector<Tally>& piece : pieces) tally += piece[counted];
-    ++counted;
+    tallies.push_back(pair.row == pair.column ? plan.matrices.front().own[pair.row] : *next++);
   }
   return tallies;
 }

@@ -38,6 +38,17 @@ std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows,
   return text;
 }
 
+std::optional<std::string> warning_of_spaces(std::span<const Sample> samples) {
+  const auto has_space = [](const Sample& one) {
+    return one.fid.find(' ') != std::string::npos || one.iid.find(' ') != std::string::npos;
+  };
+  const auto first = std::ranges::find_if(samples, has_space);
+  if (first == samples.end()) return std::nullopt;
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(samples, has_space));
+  return "There is a space in the FID or IID of " + counted(count, "sample") + ", such as " +
+         in_quotes(first->fid + " " + first->iid) + ". GCTA and plink would split the ID there.";
+}
+
 void require_ids_free(const std::string& prefix, const Format& format, std::string_view lines) {
   const auto path_of = [&](std::string_view suffix) { return prefix + std::string(suffix); };
   const auto exists = [&](std::string_view suffix) {
@@ -61,11 +72,15 @@ std::vector<Sample> read_grm_ids(const std::string& path) {
   const bool has_names = path.ends_with(find_format("mtx").ids_suffix);
   std::vector<Sample> samples;
   Fields fields;
+  bool starts_with_iid = false;
   file.for_each_line([&](const Line& line) {
     has_names ? split_at('\t', line.text, fields) : split_columns(line.text, 2, fields);
-    if (samples.empty() && is_one_of(fields[0], {"#fid", "#iid"})) return;
-    // plink2 leaves the FID out when the samples have none.
-    const bool has_fid = fields.size() > 1;
+    if (samples.empty() && is_one_of(fields[0], {"#fid", "#iid"})) {
+      starts_with_iid = is_one_of(fields[0], {"#iid"});
+      return;
+    }
+    // plink2 leaves the FID out when the samples have none, and may add a SID.
+    const bool has_fid = fields.size() > 1 && !starts_with_iid;
     samples.push_back({std::string(has_fid ? fields[0] : "0"), std::string(fields[has_fid ? 1 : 0]),
                        true, line.number});
   });

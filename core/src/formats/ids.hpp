@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -17,6 +18,8 @@ void retire_rectangle_files(const std::string& prefix, const Format& format, Out
 
 // The lines for some of the samples. Those for the first ones begin with any header.
 std::string ids_text(IdStyle style, std::span<const Sample> samples, Range rows, bool is_first);
+
+std::optional<std::string> warning_of_spaces(std::span<const Sample> samples);
 
 // Several formats have their IDs under one name. Throws if these `lines` would take the samples
 // from another format's matrix.

@@ -10,12 +10,8 @@ Counts count_row(std::span<const std::uint64_t> words, std::size_t sample_count)
   std::uint32_t low = 0;
   std::uint32_t high = 0;
   std::uint32_t both = 0;
-  // Two words' bit planes interleave into one, which halves the popcounts.
   for (std::size_t at = 0; at < words.size(); at += 2) {
-    const std::uint64_t low_bits =
-        (words[at] & kLowBitOfEachCode) | (words[at + 1] & kLowBitOfEachCode) << 1;
-    const std::uint64_t high_bits =
-        (words[at] >> 1 & kLowBitOfEachCode) | (words[at + 1] & ~kLowBitOfEachCode);
+    const auto [low_bits, high_bits] = BitPlanes(words[at], words[at + 1]);
     low += static_cast<std::uint32_t>(std::popcount(low_bits));
     high += static_cast<std::uint32_t>(std::popcount(high_bits));
     both += static_cast<std::uint32_t>(std::popcount(low_bits & high_bits));

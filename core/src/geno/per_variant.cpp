@@ -64,7 +64,8 @@ std::size_t find_column(const Fields& header, std::initializer_list<std::string_
   return kNoColumn;
 }
 
-// plink's .frq calls the frequency of A1 "MAF", but other tables' MAF need not be their A1's.
+// plink's and GCTA's .frq call the frequency of A1 "MAF" and "AF". In other tables, these need
+// not be their A1's.
 std::optional<Layout> frequency_header(const Fields& fields) {
   Layout layout{.id = find_column(fields, {"id", "snp", "rsid"}), .width = fields.size()};
   if (layout.id == kNoColumn) return std::nullopt;
@@ -75,7 +76,7 @@ std::optional<Layout> frequency_header(const Fields& fields) {
   } else {
     layout.value = find_column(fields, {"freq", "frq", "a1_freq", "af1"});
     if (layout.value == kNoColumn && find_column(fields, {"nchrobs"}) != kNoColumn) {
-      layout.value = find_column(fields, {"maf"});
+      layout.value = find_column(fields, {"maf", "af"});
     }
     layout.allele = find_column(fields, {"a1", "allele1", "allele"});
     layout.other_allele = find_column(fields, {"a2", "allele2"});

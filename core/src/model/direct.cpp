@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 
-#include "cpu/sample_sums.hpp"
+#include "util/sums.hpp"
 
 namespace bedgram {
 namespace {
@@ -69,19 +70,40 @@ std::vector<Tally> tally_batches(const View& view, std::span<const Pair> pairs, 
   return tallies;
 }
 
-}  // namespace
-
-std::vector<Tally> count_pairs(const View& view, const Counting& counting,
-                               std::span<const Pair> pairs) {
+std::vector<Tally> count_batches(const View& view, const Counting& counting,
+                                 std::span<const Pair> pairs, Range variants) {
   const PairTable<Tally> table = counts_by_code(counting);
   return tally_batches(
-      view, pairs, {0, view.variants.size()}, [](Range) {},
+      view, pairs, variants, [](Range) {},
       [&](const Codes& row, const Codes& column) { return count(row, column, table); });
+}
+
+}  // namespace
+
+// Counts are whole numbers, so the order in which the pieces end changes no bit.
+std::vector<Tally> count_pairs(const View& view, const Counting& counting,
+                               std::span<const Pair> pairs, const ParallelFor& parallel_for) {
+  constexpr std::size_t kPairs = 8192;
+  constexpr std::size_t kVariants = 8 * PairCodes::kBatch;
+  const Range all{0, pairs.size()};
+  const Range variants{0, view.variants.size()};
+  const std::size_t across = variants.piece_count(kVariants);
+  std::vector<Tally> tallies(pairs.size());
+  std::mutex mutex;
+  parallel_for(all.piece_count(kPairs) * across, [&](std::size_t item) {
+    const Range own = all.piece(item / across, kPairs);
+    const std::vector<Tally> piece =
+        count_batches(view, counting, pairs.subspan(own.begin, own.size()),
+                      variants.piece(item % across, kVariants));
+    const std::lock_guard lock(mutex);
+    for (std::size_t at = 0; at < piece.size(); ++at) tallies[own.begin + at] += piece[at];
+  });
+  return tallies;
 }
 
 std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants) {
   if (const Counting* counting = model.estimator->counting) {
-    return count_pairs(model.view().only_variants(variants), *counting, pairs);
+    return count_batches(model.view(), *counting, pairs, variants);
   }
   std::vector<DirectValues> values(PairCodes::kBatch);
   const auto prepare = [&](Range batch) {

@@ -17,8 +17,8 @@ std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pair
 std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants,
                                   Team& team);
 
-// Of any counting estimator, over a whole view.
+// Of any counting estimator, over a whole view, on all threads. It suits any number of pairs.
 std::vector<Tally> count_pairs(const View& view, const Counting& counting,
-                               std::span<const Pair> pairs);
+                               std::span<const Pair> pairs, const ParallelFor& parallel_for);
 
 }  // namespace bedgram

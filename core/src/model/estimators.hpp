@@ -5,11 +5,12 @@
 #include <string_view>
 
 #include "bedgram/grm_options.hpp"
+#include "util/sums.hpp"
 
 namespace bedgram {
 
 // The sums over variants that one entry is made of.
-using Tally = std::array<double, 4>;
+using Tally = Sums;
 constexpr std::size_t kMain = 0;
 constexpr std::size_t kShared = 1;  // the variants that are called in both samples
 constexpr std::size_t kMass = 2;    // of a weighted product: the user's weights of those variants

@@ -10,6 +10,7 @@
 #include "geno/stack.hpp"
 #include "model/chromosome_rules.hpp"
 #include "model/conventions.hpp"
+#include "model/fates.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -17,48 +18,6 @@ namespace {
 
 // Each needs its own open files.
 constexpr std::size_t kMostLocoChromosomes = 200;
-
-enum class Fate {
-  used,
-  negative_position,
-  no_weight,
-  no_frequency,
-  often_missing,
-  rare,
-  common,
-  uncalled,
-  constant,
-  all_heterozygous,
-  constant_in_founders,
-};
-
-std::string describe(Fate fate, const Rules& rules, const GrmOptions& options) {
-  switch (fate) {
-    case Fate::negative_position:
-      return "with a negative position";
-    case Fate::no_weight:
-      return "with no weight, or a weight of 0";
-    case Fate::no_frequency:
-      return "with no given frequency";
-    case Fate::often_missing:
-      return "with a missing rate above " + short_number(rules.max_missing_rate);
-    case Fate::rare:
-      return "with MAF below " + short_number(rules.min_maf);
-    case Fate::common:
-      return "with MAF above " + short_number(options.max_maf);
-    case Fate::uncalled:
-      return "with no calls";
-    case Fate::constant:
-      return "with only one allele";
-    case Fate::all_heterozygous:
-      return "with only heterozygous calls";
-    case Fate::constant_in_founders:
-      return "with only one allele where the frequency comes from, but two in the other samples";
-    case Fate::used:
-      break;
-  }
-  return "";
-}
 
 // Kahan's method. A long double would do too, but has other bits on Arm than on x86.
 struct CompensatedSum {
@@ -108,6 +67,9 @@ class ModelMaker {
       model_.notes.insert(model_.notes.end(), given->notes.begin(), given->notes.end());
     }
     model_.warnings = options_.weights.warnings;
+    if (rules_.drops_unlisted_frequencies) {
+      std::ranges::copy(options_.frequencies.warnings, std::back_inserter(model_.warnings));
+    }
 
     Indices candidates = on_chromosomes_that_count();
     if (rules_.drops_negative_positions) drop_negative_positions(candidates);
@@ -390,6 +352,11 @@ Model make_model(const Selection& selection, const GrmOptions& options, Team& te
   Model model = ModelMaker(*options.against, options, team).make();
   add_new_samples(selection, *options.against, model, team);
   return model;
+}
+
+std::size_t most_matrices(const Selection& selection, const GrmOptions& options) {
+  const Fileset& fileset = (options.against != nullptr ? *options.against : selection).fileset();
+  return options.loco ? std::min(fileset.chromosomes().size(), kMostLocoChromosomes) : 1;
 }
 
 PairTable<Tally> counts_by_code(const Counting& counting) {

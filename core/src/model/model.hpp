@@ -96,6 +96,9 @@ struct Model {
 // `options.against`, the genotypes are variants of the selection's fileset.
 Model make_model(const Selection& selection, const GrmOptions& options, Team& team);
 
+// That a job can have, for the memory that is set aside before there is a model.
+std::size_t most_matrices(const Selection& selection, const GrmOptions& options);
+
 // What a variant adds to a counting estimator's tally, by the two samples' codes.
 PairTable<Tally> counts_by_code(const Counting& counting);
 
