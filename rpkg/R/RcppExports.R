@@ -21,6 +21,10 @@ core_variants <- function(genotypes) {
     .Call(`_bedgram_core_variants`, genotypes)
 }
 
+core_variant_positions <- function(genotypes) {
+    .Call(`_bedgram_core_variant_positions`, genotypes)
+}
+
 core_warnings <- function(fileset) {
     .Call(`_bedgram_core_warnings`, fileset)
 }

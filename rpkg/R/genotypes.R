@@ -40,11 +40,11 @@ local_genotypes <- function(x, samples = NULL, variants = NULL, name = "x",
   )
 }
 
-# Numbers that follow the selected variants of a lazy matrix, for every variant of its fileset.
-for_whole_fileset <- function(values, state) {
-  all <- rep(NA_real_, state$size[[2]])
-  all[pick(seq_along(all), state$columns)] <- values
-  structure(all, class = "of_fileset")
+# Numbers that follow the selected variants, for every variant of the fileset.
+for_whole_fileset <- function(values, genotypes) {
+  all <- rep(NA_real_, core_dim(genotypes$fileset)[[2]])
+  all[core_variant_positions(genotypes)] <- values
+  all
 }
 
 per_variant_table <- function(table, name) {
@@ -60,7 +60,7 @@ per_variant_table <- function(table, name) {
   c(lapply(texts, as_text), list(value = as.double(value)))
 }
 
-# As the core takes it: a path, a table, or numbers by position.
+# As the core takes it: a path, a table, or a number for each variant of the fileset.
 as_per_variant <- function(value, name, genotypes) {
   if (is.character(value)) {
     return(as_path(value, name))
@@ -69,15 +69,12 @@ as_per_variant <- function(value, name, genotypes) {
     return(per_variant_table(value, name))
   }
   if (!is.numeric(value)) fail("`", name, "` must be numbers, a data frame or a path.")
-  lazy <- genotypes$lazy
-  if (!is.null(names(value))) {
-    return(by_name(value, name, lazy))
-  }
-  if (is.null(lazy)) as.double(value) else by_lazy_position(as.double(value), name, lazy)
+  (if (is.null(names(value))) by_position else by_name)(value, name, genotypes)
 }
 
 # A lazy matrix's own column names go before the IDs of its file.
-by_name <- function(values, name, lazy) {
+by_name <- function(values, name, genotypes) {
+  lazy <- genotypes$lazy
   own <- colnames(lazy$x)
   if (!identical(names(values), own)) {
     if (!any(own %in% names(values)) || anyDuplicated(own) || anyDuplicated(names(values))) {
@@ -88,19 +85,23 @@ by_name <- function(values, name, lazy) {
       warning("`weights` names only some of the variants. The rest are left out.", call. = FALSE)
     }
   }
-  for_whole_fileset(pick(as.double(values), lazy$columns), lazy$state)
+  for_whole_fileset(pick(as.double(values), lazy$columns), genotypes)
 }
 
-by_lazy_position <- function(values, name, lazy) {
-  if (length(values) == ncol(lazy$x)) {
-    if (length(lazy$columns) == length(values) && is.unsorted(lazy$columns)) {
+# There is a number for each variant of `x`, for each selected one, or one for all.
+by_position <- function(values, name, genotypes) {
+  lazy <- genotypes$lazy
+  count <- if (is.null(lazy)) core_dim(genotypes$fileset)[[2]] else ncol(lazy$x)
+  columns <- if (is.null(lazy)) core_variant_positions(genotypes) else lazy$columns
+  if (length(values) == count) {
+    if (length(columns) == count && is.unsorted(columns)) {
       fail("`", name, "` needs names, as `variants` puts all of them in another order.")
     }
-    values <- pick(values, lazy$columns)
-  } else if (!length(values) %in% c(1, if (!is.null(lazy$columns)) length(lazy$columns))) {
+    values <- pick(values, columns)
+  } else if (!length(values) %in% c(1, if (!is.null(columns)) length(columns))) {
     fail("`", name, "` needs names, or one number for each variant.")
   }
-  for_whole_fileset(values, lazy$state)
+  for_whole_fileset(as.double(values), genotypes)
 }
 
 # A scaled matrix brings its frequencies. Any other scaling is no method's.
@@ -117,7 +118,7 @@ frequencies_of_scaled <- function(genotypes) {
       "Give the matrix of counts, or use tcrossprod()."
     )
   }
-  for_whole_fileset(state$center / 2, state)
+  for_whole_fileset(state$center / 2, genotypes)
 }
 
 # How a job runs and reports. Its progress bar lasts until the calling function returns.

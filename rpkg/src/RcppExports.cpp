@@ -59,6 +59,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_variant_positions
+Rcpp::IntegerVector core_variant_positions(const Rcpp::List& genotypes);
+RcppExport SEXP _bedgram_core_variant_positions(SEXP genotypesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type genotypes(genotypesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_variant_positions(genotypes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_warnings
 std::vector<std::string> core_warnings(SEXP fileset);
 RcppExport SEXP _bedgram_core_warnings(SEXP filesetSEXP) {
@@ -406,6 +416,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bedgram_core_dim", (DL_FUNC) &_bedgram_core_dim, 1},
     {"_bedgram_core_samples", (DL_FUNC) &_bedgram_core_samples, 1},
     {"_bedgram_core_variants", (DL_FUNC) &_bedgram_core_variants, 1},
+    {"_bedgram_core_variant_positions", (DL_FUNC) &_bedgram_core_variant_positions, 1},
     {"_bedgram_core_warnings", (DL_FUNC) &_bedgram_core_warnings, 1},
     {"_bedgram_core_counts", (DL_FUNC) &_bedgram_core_counts, 3},
     {"_bedgram_core_grm", (DL_FUNC) &_bedgram_core_grm, 4},

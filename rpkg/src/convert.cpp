@@ -19,33 +19,16 @@ struct PerVariantKind {
                       const std::string&);
 };
 
-// A path; a table with the column `value`; or one number for each variant of the fileset, for each
-// selected one, or for all. The class of_fileset says that it is the first.
-PerVariant per_variant_from(SEXP given, const Selection& selection, const PerVariantKind& kind) {
-  const Fileset& fileset = selection.fileset();
+// A path, a table with the column `value`, or one number for each variant of the fileset.
+PerVariant per_variant_from(SEXP given, const Fileset& fileset, const PerVariantKind& kind) {
   const std::string source = std::string("`") + kind.argument + "`";
   if (TYPEOF(given) == STRSXP) return kind.read(fileset, Rcpp::as<std::string>(given));
   if (TYPEOF(given) == VECSXP) {
     const Rcpp::List table(given);
     return kind.align(fileset, variants_from(table), values_of(table["value"]), source);
   }
-  const std::span<const double> numbers = values_of(given);
-  std::vector<double> values(fileset.variant_count(), numbers.size() == 1 ? numbers[0] : NAN);
-  if (numbers.size() == values.size() && numbers.size() == selection.variants().size() &&
-      !std::ranges::is_sorted(selection.variants()) && !Rf_inherits(given, "of_fileset")) {
-    throw Error(Fault::usage,
-                source + " needs names, as `variants` puts all of them in another order.");
-  }
-  if (numbers.size() == values.size()) {
-    std::ranges::copy(numbers, values.begin());
-  } else if (numbers.size() == selection.variants().size()) {
-    for (std::size_t at = 0; at < numbers.size(); ++at)
-      values[selection.variants()[at]] = numbers[at];
-  } else if (numbers.size() != 1) {
-    throw Error(Fault::usage, source + " needs names, or one number for each variant.");
-  }
-  return {kind.align(fileset, fileset.variants(all_indices(values.size())), values, source).values,
-          {}};
+  const std::vector<Variant> all = fileset.variants(all_indices(fileset.variant_count()));
+  return {kind.align(fileset, all, values_of(given), source).values, {}};
 }
 
 template <typename Allocate>
@@ -100,10 +83,11 @@ GrmOptions options_from(const Rcpp::List& settings, const Selection& selection) 
   if_given<double>(settings, "cutoff", [&](double cutoff) { options.cutoff = cutoff; });
   if_given<SEXP>(settings, "freq", [&](SEXP given) {
     options.frequencies =
-        per_variant_from(given, selection, {"freq", read_frequencies, align_frequencies});
+        per_variant_from(given, selection.fileset(), {"freq", read_frequencies, align_frequencies});
   });
   if_given<SEXP>(settings, "weights", [&](SEXP given) {
-    options.weights = per_variant_from(given, selection, {"weights", read_weights, align_weights});
+    options.weights =
+        per_variant_from(given, selection.fileset(), {"weights", read_weights, align_weights});
   });
   return options;
 }

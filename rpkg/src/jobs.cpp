@@ -76,6 +76,11 @@ Rcpp::List core_variants(const Rcpp::List& genotypes) {
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector core_variant_positions(const Rcpp::List& genotypes) {
+  return with_r_errors([&] { return to_one_based(selection_from(genotypes).variants()); });
+}
+
+// [[Rcpp::export(rng = false)]]
 std::vector<std::string> core_warnings(SEXP fileset) { return (*Handle(fileset))->warnings(); }
 
 // [[Rcpp::export(rng = false)]]

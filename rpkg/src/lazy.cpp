@@ -111,5 +111,6 @@ void require_expandable(const Lazy& lazy, double bytes) {
                                    " To allow it, raise options(bedgram.max_expansion), which is " +
                                    byte_size(limit) + ".");
   }
-  require_r_memory([&] { require_memory(bytes, {}, what, advice); });
+  // R turns its collector off while it asks for a vector's data.
+  require_r_memory([&] { require_memory(bytes, {}, what, advice + " gc() may free enough."); });
 }

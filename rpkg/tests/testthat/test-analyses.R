@@ -146,6 +146,10 @@ test_that("numbers for variants never land on other variants", {
   for (x in list(path, bed_matrix(path))) {
     expect_error(quiet_grm(x, variants = 3:1, weights = unname(weights)), "another order")
     expect_equal(quiet_grm(x, variants = 3:1, weights = weights), expected)
+    of_two <- quiet_grm(x, variants = c("v3", "v1"), weights = weights)
+    expect_equal(quiet_grm(x, variants = c("v3", "v1"), weights = c(7, 1)), of_two)
+    expect_equal(quiet_grm(x, variants = c(3, 1), weights = unname(weights)), of_two)
+    expect_error(quiet_grm(x, weights = c(1, 2)), "one number for each variant")
   }
   expect_equal(quiet_grm(bed_view(path, variants = 3:1), weights = c(7, 2, 1)), expected)
   renamed <- bed_matrix(path)
