@@ -45,7 +45,8 @@ test_that("the filters and conventions reach the core", {
 
 test_that("several filesets join", {
   paths <- c(local_fileset(tiny[, 1:2]), local_fileset(tiny[, 3, drop = FALSE]))
-  expect_lt(scaled_error(quiet_grm(paths), tiny_grm), 1e-10)
+  expect_warning(joined <- quiet_grm(paths), '"v1" is in two of the filesets')
+  expect_lt(scaled_error(joined, tiny_grm), 1e-10)
 })
 
 test_that("IDs stay text", {
