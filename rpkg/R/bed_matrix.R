@@ -123,6 +123,7 @@ view_positions <- function(x, side, index, name) {
 by_column <- function(x, value, neutral, name) {
   if (isFALSE(value)) value <- neutral
   if (!is.numeric(value)) fail("`", name, "` must be TRUE, FALSE or numbers.")
+  value <- drop(value)
   if (!is.null(names(value)) && !is.null(colnames(x)) && !identical(names(value), colnames(x))) {
     places <- match(colnames(x), names(value))
     if (anyNA(places) || anyDuplicated(names(value))) {

@@ -69,6 +69,7 @@ as_per_variant <- function(value, name, genotypes) {
     return(per_variant_table(value, name))
   }
   if (!is.numeric(value)) fail("`", name, "` must be numbers, a data frame or a path.")
+  value <- drop(value) # A matrix of one column, such as a product, then has names.
   (if (is.null(names(value))) by_position else by_name)(value, name, genotypes)
 }
 

@@ -149,6 +149,11 @@ test_that("numbers for variants never land on other variants", {
     of_two <- quiet_grm(x, variants = c("v3", "v1"), weights = weights)
     expect_equal(quiet_grm(x, variants = c("v3", "v1"), weights = c(7, 1)), of_two)
     expect_equal(quiet_grm(x, variants = c(3, 1), weights = unname(weights)), of_two)
+    for (shaped in list(as.matrix(rev(weights)), t(rev(weights)), as.table(rev(weights)))) {
+      expect_equal(quiet_grm(x, weights = shaped), expected)
+      expect_equal(quiet_grm(x, freq = shaped / 10), quiet_grm(x, freq = weights / 10))
+      expect_equal(bed_scale(x, shaped, shaped)[], bed_scale(x, weights, weights)[])
+    }
     expect_error(quiet_grm(x, weights = c(1, 2)), "one number for each variant")
   }
   expect_equal(quiet_grm(bed_view(path, variants = 3:1), weights = c(7, 2, 1)), expected)
