@@ -239,7 +239,7 @@ void add_pca(CLI::App& parent, PcaCommand& command) {
   add_count(app, "-k,--components", command.pca.components, "Default: 10");
   add_share(app, "--tolerance", command.pca.tolerance,
             "Of each component's relative residual. Default: 1e-6");
-  add_scaling(app, command, "standardized (default), vanraden or centered");
+  add_scaling(app, command, wrapped(additive_method_names() + ". Default: the first"));
   add_resources(app, command);
   app.footer(
       "Example:\n  bedgram pca cohort.bed --keep unrelated.txt --project cohort.bed --out cohort");

@@ -17,7 +17,19 @@ constexpr std::array kStopSignals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIG
 
 std::atomic<int> pending_signal = 0;
 
-void remember_signal(int signal) { pending_signal = signal; }
+// A job that cannot stop by itself, as inside LAPACK, dies after so many seconds.
+constexpr unsigned kGraceSeconds = 5;
+
+void die_of_pending_signal(int /*alarm*/) {
+  std::signal(pending_signal, SIG_DFL);
+  std::raise(pending_signal);
+}
+
+void remember_signal(int signal) {
+  if (pending_signal.exchange(signal) != 0) return;
+  std::signal(SIGALRM, die_of_pending_signal);
+  alarm(kGraceSeconds);
+}
 
 // A signal that the caller ignores, as nohup does, stays ignored.
 void handle_stop_signals(void (*handler)(int)) {
@@ -35,6 +47,7 @@ Progress::Progress(bool quiet) : quiet_(quiet), on_terminal_(isatty(STDERR_FILEN
 Progress::~Progress() {
   clear();
   handle_stop_signals(SIG_DFL);
+  if (pending_signal != 0) alarm(0);
 }
 
 Context Progress::attach(Context context) {
@@ -57,7 +70,10 @@ double Progress::seconds() const {
 }
 
 void Progress::update(double done) {
-  if (pending_signal != 0) throw Interrupted{pending_signal};
+  if (pending_signal != 0) {
+    alarm(0);
+    throw Interrupted{pending_signal};
+  }
   const double elapsed = seconds();
   if (done == 0) planning_seconds_ = elapsed;
   if (quiet_ || elapsed < 0.5) return;

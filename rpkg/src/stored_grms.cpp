@@ -41,7 +41,7 @@ Rcpp::List core_ids(const std::string& path) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_grm_files(const std::string& path, SEXP format, bool is_sparse) {
   return with_r_errors([&] {
-    const GrmFiles files(path, format_from(format), is_sparse ? "grm-sp" : "grm-bin");
+    const GrmFiles files(path, format_from(format), usual_format(is_sparse));
     return Rcpp::List::create(Rcpp::Named("ids") = files.ids_path(),
                               Rcpp::Named("counts") = files.counts_path(),
                               Rcpp::Named("is_sparse") = files.is_sparse(),
@@ -81,7 +81,7 @@ void core_write_grm(SEXP grm, const std::string& path, SEXP format, bool is_spar
     const bool is_list = TYPEOF(grm) == VECSXP;
     const std::vector<PairSink::Entry> entries =
         is_list ? entries_from(grm) : std::vector<PairSink::Entry>{};
-    write_grm({path, format_from(format), is_sparse ? "grm-sp" : "grm-bin"},
+    write_grm({path, format_from(format), usual_format(is_sparse)},
               {samples, values_of(is_list ? R_NilValue : grm), entries, values_of(counts),
                cutoff == R_NilValue ? std::nullopt : std::optional(Rcpp::as<double>(cutoff))},
               context_from(Rcpp::List()));

@@ -1,4 +1,5 @@
 // The built program, through a shell.
+#include <csignal>
 #include <numeric>
 
 #include "support/shell.hpp"
@@ -220,6 +221,37 @@ TEST_F(CommandLine, WritesTheInverseOfABlend) {
   }
   EXPECT_THAT(files(),
               ElementsAre("data.bed", "data.bim", "data.fam", "out.giv", "out.giv.id", "out.log"));
+}
+
+TEST_F(CommandLine, JobsThatNeedLapackSayAtOnceThatItIsMissing) {
+  std::filesystem::copy(BEDGRAM_PROGRAM, path("alone"));
+  for (const char* job : {"pca", "grm --format inverse", "grm --format inverse --dry-run"}) {
+    EXPECT_THAT(error_of(std::string("./alone ") + job + " data --out out"),
+                mentions({"libbedgram-lapack.so", "cmake --install"}));
+  }
+}
+
+TEST_F(CommandLine, JobsThatNeedLapackEndUnderAnyLimitOfAddressSpace) {
+  if (shell("ulimit -v 100000; \"$B\" --version").status != 0) GTEST_SKIP() << "a sanitizer";
+  std::ignore = output_of("simulate --samples 300 --variants 600 --out data --force");
+  for (const std::string job : {"pca", "grm --blend 0.1 --format inverse"}) {
+    for (int mib = 100; mib <= 800; mib += 50) {
+      const Run run = shell("ulimit -v " + std::to_string(1024 * mib) +
+                            "; timeout -s KILL 60 \"$B\" " + job + " data --threads 2 --out out");
+      ASSERT_TRUE(run.status == 0 || (mib < 800 && run.err.starts_with("Error:")))
+          << job << " in " << mib << " MiB: " << run.err;
+    }
+  }
+}
+
+TEST_F(CommandLine, ASignalEndsAJobThatCannotStopByItself) {
+  // The job takes over the signals, and then waits for the bytes of its LAPACK.
+  const Run run = shell(
+      "cp \"$B\" alone; mkfifo libbedgram-lapack.so;"
+      "timeout -s KILL 60 ./alone grm data --format inverse --out out & job=$!;"
+      "exec 3>libbedgram-lapack.so; kill -TERM $job; wait $job");
+  EXPECT_EQ(run.status, 128 + SIGTERM);
+  EXPECT_THAT(run.err, testing::Not(mentions({"Interrupted"})));
 }
 
 TEST_F(CommandLine, ADryRunSaysWhatIsNeededAndWritesNothing) {

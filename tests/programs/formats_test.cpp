@@ -1,8 +1,10 @@
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "bedgram/batch.hpp"
 #include "bedgram/output.hpp"
+#include "formats/format.hpp"
 #include "support/shell.hpp"
 
 namespace bedgram::test {
@@ -82,15 +84,15 @@ TEST_F(Formats, WrittenInBlocksReadBackWhole) {
   const Result result = grm();
   const std::vector<double> counts(result.counts.begin(), result.counts.end());
   const Fileset fileset({prefix});
-  for (const auto& [format, suffix, error] :
-       std::vector<std::tuple<std::string, std::string, double>>{{"grm-bin", ".grm.bin", 1e-6},
-                                                                 {"grm-gz", ".grm.gz", 1e-6},
-                                                                 {"grm-sp", ".grm.sp", 1e-7},
-                                                                 {"mtx", ".mtx", 1e-11},
-                                                                 {"rel", ".rel", 1e-5},
-                                                                 {"rel-bin", ".rel.bin", 0},
-                                                                 {"gemma", ".cXX.txt", 1e-9},
-                                                                 {"triplets", ".grm", 1e-11}}) {
+  const std::map<std::string, double> errors{
+      {"grm-bin", 1e-6}, {"grm-gz", 1e-6}, {"grm-sp", 1e-7}, {"mtx", 1e-11},
+      {"rel", 1e-5},     {"rel-bin", 0},   {"gemma", 1e-9},  {"triplets", 1e-11}};
+  for (const Format* one : all_formats()) {
+    if (one->is_inverse) continue;
+    const std::string format(one->name);
+    const std::string suffix(one->suffix);
+    ASSERT_TRUE(errors.contains(format)) << format << " needs the error that its digits allow";
+    const double error = errors.at(format);
     write_grm_files(Selection(fileset), {}, {out, format, Precision::full},
                     {.threads = 2, .memory = 1400000});
     const GrmFiles files(path("again"), format);

@@ -24,3 +24,16 @@ test_that("the recipes of the manual run", {
     bedgram_grm("cohort", "--chr", "1-3"), ".grm.bin"
   )))
 })
+
+test_that("the defaults that R's help shows are the command line's", {
+  cohort <- system.file("extdata", "cohort.bed", package = "bedgram")
+  expect_logged <- function(arguments, ...) {
+    log <- readLines(paste0(output_of("bedgram", arguments, cohort), ".log"))
+    expect_match(log, paste0(...), fixed = TRUE, all = FALSE)
+  }
+  sparse <- c("grm", "--format", "grm-sp")
+  expect_logged(sparse, "cutoff ", formals(bedgram::bed_sparse_grm)$cutoff, ".")
+  expect_logged("related", "cutoff ", formals(bedgram::bed_related)$cutoff, ".")
+  expect_logged("pca", "Found ", formals(bedgram::bed_pca)$k, " components")
+  expect_logged("pca", "tolerance of ", formals(bedgram::bed_pca)$tolerance, ".")
+})

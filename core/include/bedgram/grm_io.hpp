@@ -18,12 +18,15 @@ struct Format;
 // For help texts: "a, b, c".
 std::string format_names();
 
+// The format where the user names none.
+const char* usual_format(bool is_sparse, bool is_symmetric = true);
+
 // A matrix's files: a common prefix, and a format.
 struct GrmFiles {
   // `path` is the prefix, or the name of any of the files. With no `name` of a format, that
   // decides; a prefix then stands for `usual`.
   GrmFiles(const std::string& path, const std::optional<std::string>& name,
-           std::string_view usual = "grm-bin");
+           std::string_view usual = usual_format(false));
 
   // The same, but a prefix stands for the files that exist.
   static GrmFiles existing(const std::string& path, const std::optional<std::string>& name);

@@ -68,6 +68,7 @@ std::string_view name_of(Precision precision);
 
 // For help texts: "a, b, c".
 std::string method_names();
+std::string additive_method_names();
 std::string like_names();
 
 }  // namespace bedgram

@@ -27,9 +27,8 @@ void validate(const GrmOptions& grm, const PcaOptions& options) {
           "The number of components must be from 1 to " + with_commas(kMostComponents) + ".");
   require(options.tolerance >= 1e-12 && options.tolerance <= 0.1,
           "The tolerance must be from 1e-12 to 0.1.");
-  const WeightedProduct* product = Rules(grm).estimator->product;
-  require(product != nullptr && product->values == nullptr,
-          "A PCA takes an additive method: standardized, vanraden or centered.");
+  require(Rules(grm).estimator->is_additive(),
+          "A PCA takes an additive method: " + additive_method_names() + ".");
 }
 
 // A variant with no weight adds nothing, as if its scale were infinite.

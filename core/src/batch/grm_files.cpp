@@ -19,9 +19,8 @@ namespace {
 
 // Sets what the format decides, and refuses what it cannot hold.
 const Format& settle_format(GrmOptions& options, const GrmOutput& output) {
-  const char* usual = options.against != nullptr ? (options.cutoff ? "mtx" : "rel")
-                                                 : (options.cutoff ? "grm-sp" : "grm-bin");
-  const Format& format = find_format(output.format.value_or(usual));
+  const Format& format = find_format(
+      output.format.value_or(usual_format(options.cutoff.has_value(), options.against == nullptr)));
   const auto require = [&](bool holds, const char* problem) {
     if (!holds)
       throw Error(Fault::usage, "The format " + std::string(format.name) + " " + problem + ".");
@@ -76,6 +75,7 @@ class FileJob {
   }
 
   Outcome run() {
+    if (format_.is_inverse) lapack(usable_threads(context_));
     if (output_.dry_run) return rehearse();
     Journal journal(prefix_);
     const OutputFile& log = outputs_.add(prefix_ + ".log", 0);
@@ -169,7 +169,6 @@ class FileJob {
 
   void write_inverse() {
     require_disk_space(prefix_ + std::string(format_.suffix), disk_bytes());
-    lapack(usable_threads(context_));
     start_job();
     Buffer<double> matrix;
     matrix.reserve(shape_.rows * shape_.rows);

@@ -39,6 +39,11 @@ const Format& find_format(std::string_view name) {
 
 std::string format_names() { return names_in(format_table()); }
 
+const char* usual_format(bool is_sparse, bool is_symmetric) {
+  if (is_symmetric) return is_sparse ? "grm-sp" : "grm-bin";
+  return is_sparse ? "mtx" : "rel";
+}
+
 GrmFiles::GrmFiles(const std::string& path, const std::optional<std::string>& name,
                    std::string_view usual)
     : prefix(path), format(&find_format(name ? *name : usual)) {

@@ -1,5 +1,8 @@
 #include "model/estimators.hpp"
 
+#include <algorithm>
+#include <vector>
+
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -25,5 +28,11 @@ const Estimator& find_estimator(std::string_view name) {
 }
 
 std::string method_names() { return names_in(kEstimators); }
+
+std::string additive_method_names() {
+  std::vector<Estimator> additive;
+  std::ranges::copy_if(kEstimators, std::back_inserter(additive), &Estimator::is_additive);
+  return names_in(additive);
+}
 
 }  // namespace bedgram

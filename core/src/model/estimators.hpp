@@ -30,7 +30,8 @@ struct WeightedProduct {
 struct Counting {
   std::size_t sum_count;
 
-  // What a variant adds that is called in both samples, whichever allele the dosages count.
+  // What a variant adds that is called in both samples, whichever allele the dosages count. All are
+  // whole numbers, and the one at kShared is 1.
   Tally (*count)(int row_dosage, int column_dosage);
 
   // For a tally with a shared variant.
@@ -50,6 +51,10 @@ struct Estimator {
   MissingRule missing;
   const WeightedProduct* product;
   const Counting* counting;
+
+  [[nodiscard]] bool is_additive() const {
+    return product != nullptr && product->values == nullptr;
+  }
 };
 
 const Estimator& find_estimator(std::string_view name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <stdexcept>
 #include <utility>
 
 #include "geno/chromosome.hpp"
@@ -364,8 +365,11 @@ PairTable<Tally> counts_by_code(const Counting& counting) {
   PairTable<Tally> table{};
   for (unsigned row = 0; row < 3; ++row) {
     for (unsigned column = 0; column < 3; ++column) {
-      table[kCodeOfDosage[row]][kCodeOfDosage[column]] =
-          counting.count(static_cast<int>(row), static_cast<int>(column));
+      const Tally counts = counting.count(static_cast<int>(row), static_cast<int>(column));
+      const auto is_whole = [](double count) { return count == std::rint(count); };
+      if (counts[kShared] != 1 || !std::ranges::all_of(counts, is_whole))
+        throw std::logic_error("A Counting must give whole numbers, with 1 at kShared.");
+      table[kCodeOfDosage[row]][kCodeOfDosage[column]] = counts;
     }
   }
   return table;

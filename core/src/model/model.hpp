@@ -73,9 +73,7 @@ struct Model {
 
   [[nodiscard]] bool counts_pairs() const { return pairwise && missing_calls > 0; }
 
-  [[nodiscard]] bool is_additive() const {
-    return estimator->product != nullptr && estimator->product->values == nullptr;
-  }
+  [[nodiscard]] bool is_additive() const { return estimator->is_additive(); }
 
   // Of a weighted product: by code, and 0 for a missing call.
   [[nodiscard]] CodeValues values_of(const VariantModel& variant) const {

@@ -1,6 +1,7 @@
 #include "util/resources.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -109,6 +110,12 @@ std::size_t usable_threads(const Context& context) {
   lower_to(cores, read_cgroup_limits("/").cores);
   lower_to(cores, slurm_cores());
   return std::clamp<std::size_t>(*cores, 1, kMaxThreads);
+}
+
+std::optional<std::size_t> free_address_space() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return left_of(limit.rlim_cur, number_after("/proc/self/status", "VmSize:").value_or(0) * 1024);
 }
 
 std::size_t usable_memory(const Context& context) { return MemoryBudget(context).bytes(); }

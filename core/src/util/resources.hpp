@@ -19,6 +19,9 @@ CgroupLimits read_cgroup_limits(const std::filesystem::path& root);
 
 std::size_t usable_threads(const Context& context);
 
+// What ulimit -v still allows, if it is set.
+std::optional<std::size_t> free_address_space();
+
 // The context's cap, or what the machine has free if that is less.
 class MemoryBudget {
  public:
