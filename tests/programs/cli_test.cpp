@@ -245,6 +245,9 @@ TEST_F(CommandLine, JobsThatNeedLapackEndUnderAnyLimitOfAddressSpace) {
 }
 
 TEST_F(CommandLine, ASignalEndsAJobThatCannotStopByItself) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "under TSan a signal interrupts the wait";
+#endif
   // The job takes over the signals, and then waits for the bytes of its LAPACK.
   const Run run = shell(
       "cp \"$B\" alone; mkfifo libbedgram-lapack.so;"
