@@ -22,7 +22,7 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     double largest = 0;
     for (const PairTable<std::int64_t>& table : tables) {
       for (std::size_t at = 0; at < 16; ++at)
-        largest = std::max<double>(largest, std::abs(table[at / 4][at % 4]));
+        largest = std::max(largest, std::abs(static_cast<double>(table[at / 4][at % 4])));
     }
     const Program program{{{0.5, bits, is_unsigned, selection.variants(), largest}},
                           [&](Index variant, double) { return tables[variant]; }};
@@ -86,7 +86,7 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     for (int copy = 0; copy < 100; ++copy) {
       genotypes.push_back(genotypes.back());
       for (int change = 0; change < 40; ++change)
-        genotypes.back()[random() % samples] = random() % 3;
+        genotypes.back()[random() % samples] = static_cast<std::int8_t>(random() % 3);
     }
     return genotypes;
   }

@@ -13,6 +13,8 @@ target_link_options(cuda-double PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_options(cuda-double PRIVATE -ffp-contract=off)
 set_target_properties(cuda-double PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-set_source_files_properties(cublas.cpp runtime.cpp PROPERTIES COMPILE_OPTIONS -Wno-sign-conversion)
+set_source_files_properties(runtime.cpp PROPERTIES COMPILE_OPTIONS -Wno-sign-conversion)
+# The products check their own bounds, and would be most of a sanitizer's time.
+set_source_files_properties(cublas.cpp PROPERTIES COMPILE_OPTIONS "-Wno-sign-conversion;-O3;-fno-sanitize=all")
 # The double tells waits apart by their return address, so each must stay one call.
 set_source_files_properties("${PROJECT_SOURCE_DIR}/cuda/device.cpp" PROPERTIES COMPILE_OPTIONS -O0)

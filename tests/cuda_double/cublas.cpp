@@ -1,7 +1,9 @@
 // cuBLAS: naive products that refuse whatever the real int8 tensor-core path may refuse.
 #include <cublas_v2.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <type_traits>
 
 #include "control.hpp"
@@ -35,15 +37,29 @@ struct Product {
   Sum fault = 0;
   bool plain_a = false;
 
+  using Wide = std::conditional_t<std::is_integral_v<Sum>, std::int64_t, double>;
+
+  // A piece of int8 cannot overflow an int32, in which the compiler sums many at once.
+  [[nodiscard]] Wide add_products(Wide total, std::size_t row, std::size_t column) const {
+    const Value* const right = b + column * ldb;
+    if (std::is_integral_v<Sum> && !plain_a) {
+      constexpr std::size_t kPiece = 65536;
+      for (std::size_t first = 0; first < k; first += kPiece) {
+        total += std::inner_product(right + first, right + std::min(k, first + kPiece),
+                                    a + row * lda + first, Sum{0});
+      }
+      return total;
+    }
+    for (std::size_t at = 0; at < k; ++at)
+      total += a[plain_a ? at * lda + row : row * lda + at] * right[at];
+    return total;
+  }
+
   void compute() const {
-    using Wide = std::conditional_t<std::is_integral_v<Sum>, std::int64_t, double>;
     for (std::size_t column = 0; column < n; ++column) {
       for (std::size_t row = 0; row < (upper_only ? column + 1 : m); ++row) {
         Sum& entry = c[column * ldc + row];
-        Wide total = beta == 0 ? fault : entry + fault;
-        for (std::size_t at = 0; at < k; ++at) {
-          total += a[plain_a ? at * lda + row : row * lda + at] * b[column * ldb + at];
-        }
+        const Wide total = add_products(beta == 0 ? fault : entry + fault, row, column);
         entry = static_cast<Sum>(total);
         if (std::is_integral_v<Sum> && entry != total) report("an int32 sum overflowed");
       }

@@ -1,10 +1,15 @@
 left_out <- list(HLC = "23", mouse_hs1940 = NULL, EUR_subset = NULL)
 
+oracle_folder <- withr::local_tempdir()
+parallel::mclapply(names(left_out), mc.preschedule = FALSE, function(name) {
+  paths <- file.path(c(data_folder, oracle_folder), name)
+  run(file.path(build, "bedgram-oracle"), paths, left_out[[name]])
+})
+
 for (name in names(left_out)) {
   test_that(paste(name, "meets the accuracy table in R and on the command line"), {
     fileset <- file.path(data_folder, name)
-    stored <- withr::local_tempfile()
-    run(file.path(build, "bedgram-oracle"), fileset, stored, left_out[[name]])
+    stored <- file.path(oracle_folder, name)
     numbers <- readBin(stored, "double", n = file.size(stored))
     side <- sqrt(length(numbers) / 2)
     exact <- matrix(numbers[seq_len(side^2)], side)

@@ -1,29 +1,34 @@
 #include "support/oracle.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace oracle {
 namespace {
 
-// Some variants, sample by sample, so that an entry is a plain dot product.
+// Some variants, sample by sample. Each has a table of what two calls add, with 3 for a missing
+// one.
 struct Batch {
-  std::vector<std::vector<long double>> coded;
-  std::vector<std::vector<long double>> weighted;
+  std::vector<std::array<std::array<long double, 4>, 4>> products;
+  std::vector<std::vector<std::uint8_t>> coded;
   std::vector<std::vector<std::uint8_t>> called;
   std::vector<double> masses;  // if the user gives weights
 
-  explicit Batch(std::size_t side) : coded(side), weighted(side), called(side) {}
+  explicit Batch(std::size_t side) : coded(side), called(side) {}
 
   void append(const std::vector<std::int8_t>& calls, long double p, bool dominance,
               long double weight) {
+    const std::array<long double, 3> values =
+        dominance ? std::array{-2 * p * p, 2 * p * (1 - p), -2 * (1 - p) * (1 - p)}
+                  : std::array{0 - 2 * p, 1 - 2 * p, 2 - 2 * p};
+    auto& table = products.emplace_back();
+    for (std::size_t one = 0; one < 3; ++one) {
+      for (std::size_t other = 0; other < 3; ++other)
+        table[one][other] = values[one] * weight * values[other];
+    }
     for (std::size_t i = 0; i < calls.size(); ++i) {
-      const long double deviation = calls[i] == 0   ? -2 * p * p
-                                    : calls[i] == 1 ? 2 * p * (1 - p)
-                                                    : -2 * (1 - p) * (1 - p);
-      const long double value = calls[i] == kNa ? 0 : dominance ? deviation : calls[i] - 2 * p;
-      coded[i].push_back(value);
-      weighted[i].push_back(value * weight);
+      coded[i].push_back(calls[i] == kNa ? 3 : static_cast<std::uint8_t>(calls[i]));
       called[i].push_back(calls[i] != kNa ? 1 : 0);
     }
   }
@@ -34,7 +39,8 @@ struct Batch {
         long double sum = 0;
         long double mass = 0;
         std::uint32_t count = 0;
-        for (std::size_t k = 0; k < called[i].size(); ++k) sum += weighted[i][k] * coded[j][k];
+        for (std::size_t k = 0; k < products.size(); ++k)
+          sum += products[k][coded[i][k]][coded[j][k]];
         for (std::size_t k = 0; k < called[i].size(); ++k) count += called[i][k] & called[j][k];
         for (std::size_t k = 0; k < masses.size(); ++k)
           mass += (called[i][k] & called[j][k]) * masses[k];
