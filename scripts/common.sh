@@ -40,12 +40,12 @@ need() {
     apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
-# build FOLDER [CMAKE OPTION...]
+# [target=NAME] build FOLDER [CMAKE OPTION...]
 build() {
   need g++ make cmake libcli11-dev zlib1g-dev liblapack-dev libopenblas0-pthread
   step "Building in $1"
   quietly cmake -S . -B "$@"
-  quietly cmake --build "$1"
+  quietly cmake --build "$1" --target "${target:-all}"
 }
 
 # run_in_shards PROGRAM [OPTION...] runs a GoogleTest program on every core.
