@@ -1,6 +1,6 @@
 # The R package builds this folder alone.
 cmake_minimum_required(VERSION 3.20)
-project(bedgram_core VERSION 0.3.0 LANGUAGES CXX)
+project(bedgram_core VERSION 0.4.0 LANGUAGES CXX)
 
 find_package(Threads REQUIRED)
 
@@ -42,11 +42,14 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 # These need other libraries, which a machine that only checks a GPU may lack.
-option(BEDGRAM_FILES "Build the file formats and batch jobs (needs zlib), and the PCA (needs LAPACK)" ON)
+option(BEDGRAM_FILES "Build the file formats and batch jobs (needs zlib and zstd), and the PCA (needs LAPACK)" ON)
 if(BEDGRAM_FILES)
   find_package(ZLIB REQUIRED)
+  find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+  find_library(ZSTD_LIBRARY zstd REQUIRED)
   add_folders(bedgram_files formats algebra)
-  target_link_libraries(bedgram_files PUBLIC bedgram_core ZLIB::ZLIB)
+  target_link_libraries(bedgram_files PUBLIC bedgram_core ZLIB::ZLIB "${ZSTD_LIBRARY}")
+  target_include_directories(bedgram_files SYSTEM PRIVATE "${ZSTD_INCLUDE_DIR}")
   # R has LAPACK loaded already.
   target_sources(bedgram_files PRIVATE lapack/$<IF:$<BOOL:${BEDGRAM_PROGRAMS}>,on_demand,linked>.cpp)
   add_folders(bedgram_batch batch)

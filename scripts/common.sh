@@ -42,7 +42,7 @@ need() {
 
 # [target=NAME] build FOLDER [CMAKE OPTION...]
 build() {
-  need g++ make cmake libcli11-dev zlib1g-dev liblapack-dev libopenblas0-pthread
+  need g++ make cmake libcli11-dev zlib1g-dev libzstd-dev liblapack-dev libopenblas0-pthread
   step "Building in $1"
   quietly cmake -S . -B "$@"
   quietly cmake --build "$1" --target "${target:-all}"
@@ -55,7 +55,7 @@ run_in_shards() {
 }
 
 need_for_r_package() {
-  need g++ make cmake zlib1g-dev liblapack-dev gfortran r-base-core r-cran-{rcpp,cli,matrix}
+  need g++ make cmake zlib1g-dev libzstd-dev liblapack-dev gfortran r-base-core r-cran-{rcpp,cli,matrix}
 }
 
 install_r_package() {

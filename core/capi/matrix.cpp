@@ -72,7 +72,7 @@ Number number_from(std::string_view text) {
 using Text = const std::string&;
 using Setter = void (*)(bedgram_matrix&, Text);
 
-constexpr std::array<Named<Setter>, 14> kOptions{{
+constexpr std::array<Named<Setter>, 15> kOptions{{
     {"threads",
      [](bedgram_matrix& of, Text text) { of.context.threads = number_from<std::size_t>(text); }},
     {"memory", [](bedgram_matrix& of, Text text) { of.context.memory = parse_memory(text); }},
@@ -91,10 +91,17 @@ constexpr std::array<Named<Setter>, 14> kOptions{{
      [](bedgram_matrix& of, Text text) { of.options.max_maf = number_from<double>(text); }},
     {"geno", [](bedgram_matrix& of,
                 Text text) { of.options.max_missing_rate = number_from<double>(text); }},
-    {"read-freq", [](bedgram_matrix& of,
-                     Text text) { of.options.frequencies = read_frequencies(*of.fileset, text); }},
+    {"read-freq",
+     [](bedgram_matrix& of, Text text) {
+       of.options.frequencies =
+           read_per_variant(Quantity::frequency, *of.fileset, text, of.context);
+     }},
     {"weights",
-     [](bedgram_matrix& of, Text text) { of.options.weights = read_weights(*of.fileset, text); }},
+     [](bedgram_matrix& of, Text text) {
+       of.options.weights = read_per_variant(Quantity::weight, *of.fileset, text, of.context);
+     }},
+    {"nonfounders",
+     [](bedgram_matrix& of, Text text) { of.options.nonfounders = number_from<int>(text) != 0; }},
     {"blend", [](bedgram_matrix& of, Text text) { of.options.blend = number_from<double>(text); }},
 }};
 

@@ -1,6 +1,7 @@
 // The only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 
+#include "bedgram/error.hpp"
 #include "bedgram/grm_io.hpp"
 #include "commands.hpp"
 
@@ -12,7 +13,15 @@ template <typename Target, typename Parse>
 CLI::Option* add_parsed(CLI::App& app, const std::string& name, Target& target, Parse parse,
                         const std::string& help) {
   return app.add_option_function<std::string>(
-      name, [&target, parse](const std::string& text) { target = parse(text); }, help);
+      name,
+      [&target, parse, name](const std::string& text) {
+        try {
+          target = parse(text);
+        } catch (const Error& error) {
+          throw CLI::ValidationError(name, error.what());
+        }
+      },
+      help);
 }
 
 // An unset shell variable must not pass for "no list" or for zero.
@@ -111,18 +120,20 @@ void add_analysis(CLI::App& app, Analysis& command) {
   add_input(app, command.input);
   add_count(app, "--autosomes", options.autosomes,
             "Leave out chromosome codes above N. Default: leave out\n"
-            "X, Y and MT, and in human data 23, 24 and 26");
+            "the sex chromosomes and MT, named or numbered");
   add_share(app, "--maf", options.min_maf, "Only variants with a MAF of at least X");
   add_share(app, "--max-maf", options.max_maf, "Only variants with a MAF of at most X");
   add_share(app, "--geno", options.max_missing_rate, "Only variants with a missing rate up to X");
   app.add_option("--like", options.like, like_names() + ": follow all of that tool's\nconventions")
       ->type_name("TOOL");
+  app.add_flag("--nonfounders", options.nonfounders,
+               "With --like plink2: frequencies from all samples");
 }
 
 void add_scaling(CLI::App& app, Analysis& command, const std::string& methods) {
   app.add_option("--method", command.options.method, methods)->type_name("NAME");
   add_file(app, "--read-freq", command.frequency_file,
-           "Frequencies: an .afreq, a .frq, or lines of an ID, an\nallele and its frequency");
+           "plink's frequencies or counts, or lines of an ID, an\nallele and its frequency");
   add_file(app, "--weights", command.weight_file, "Lines of a variant's ID and its weight");
 }
 
@@ -233,6 +244,11 @@ void add_pca(CLI::App& parent, PcaCommand& command) {
   app.add_flag("--loadings", command.writes_loadings, "And PREFIX.loadings");
   add_filesets(app, "--project", command.projected,
                "And the scores of its samples, as\nPREFIX.projected.eigenvec");
+  add_parsed(app, "--projection", command.projection, parse_projection_rule,
+             "corrected (default): for shrinkage and missing calls;\nsimple: the product with the "
+             "loadings")
+      ->type_name("RULE")
+      ->needs("--project");
   add_analysis(app, command);
 
   app.option_defaults()->group("The components");
@@ -240,6 +256,10 @@ void add_pca(CLI::App& parent, PcaCommand& command) {
   add_share(app, "--tolerance", command.pca.tolerance,
             "Of each component's relative residual. Default: 1e-6");
   add_scaling(app, command, wrapped(additive_method_names() + ". Default: the first"));
+  add_parsed(app, "--missing", command.options.missing, parse_missing_rule,
+             "mean (default), or pairwise, which holds the GRM and is\nthe default of --like "
+             "plink2 and gcta")
+      ->type_name("RULE");
   add_resources(app, command);
   app.footer(
       "Example:\n  bedgram pca cohort.bed --keep unrelated.txt --project cohort.bed --out cohort");

@@ -55,8 +55,16 @@ struct Analysis : Run {
   std::optional<std::string> frequency_file;
   std::optional<std::string> weight_file;
 
-  // With the two files read.
-  [[nodiscard]] GrmOptions options_for(const Fileset& fileset) const;
+  // With the two files read. `other` is the job's second fileset, if it has one.
+  [[nodiscard]] GrmOptions options_for(const Fileset& fileset,
+                                       const Fileset* other = nullptr) const;
+
+  // Every file that the job reads.
+  [[nodiscard]] std::vector<std::string> inputs(const Fileset& fileset,
+                                                const Fileset* other = nullptr) const;
+
+  // With temporary files beside the output, unless the user has chosen their place.
+  [[nodiscard]] Context job_context() const;
 };
 
 struct GrmCommand : Analysis {
@@ -81,6 +89,7 @@ struct PcaCommand : Analysis {
   PcaOptions pca;
   bool writes_loadings = false;
   std::vector<std::string> projected;
+  ProjectionRule projection = ProjectionRule::corrected;
 
   void run() const;
 };

@@ -14,11 +14,14 @@ void GrmCommand::run() const {
   if (reference && against_keep) reference->keep(*against_keep);
   input.select_variants(reference ? *reference : selection);
 
-  GrmOptions own = options_for(reference_fileset ? *reference_fileset : fileset);
+  GrmOptions own =
+      reference_fileset ? options_for(*reference_fileset, &fileset) : options_for(fileset);
   own.against = reference ? &*reference : nullptr;
   GrmOutput files = output;
   files.prefix = out;
   files.command_line = command_line;
+  files.inputs = inputs(fileset, reference_fileset ? &*reference_fileset : nullptr);
+  if (against_keep) files.inputs.push_back(*against_keep);
   Progress progress(quiet);
   const Outcome outcome =
       write_grm_files(selection, std::move(own), files, progress.attach(context));

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "bedgram/text.hpp"
 #include "commands.hpp"
 #include "progress.hpp"
@@ -15,7 +17,7 @@ void write_table(const OutputFile& file, const std::string& header, std::size_t 
   for (std::size_t row = 0; row < rows; ++row) {
     lines << "\n" << label_of(row);
     for (std::size_t at = row; at < columns.size(); at += rows)
-      lines << "\t" << short_number(columns[at]);
+      lines << "\t" << (std::isnan(columns[at]) ? "NA" : short_number(columns[at]));
   }
   lines << "\n";
   lines.flush();
@@ -28,19 +30,19 @@ void write_scores(const OutputFile& file, const Selection& selection,
               [&](std::size_t row) { return samples[row].fid + "\t" + samples[row].iid; });
 }
 
-void write_loadings(const OutputFile& file, const Components& components,
-                    const std::vector<Variant>& variants) {
-  write_table(
-      file, "#CHROM\tID\tA1\tA2\tCENTER\tSCALE", variants.size(), components.loadings,
-      [&](std::size_t row) {
-        std::string label;
-        for (const std::string_view field : {variants[row].chromosome, variants[row].id,
-                                             variants[row].allele1, variants[row].allele2}) {
-          label.append(field).append("\t");
-        }
-        return label + exact_number(components.scaling.centers[row]) + "\t" +
-               exact_number(components.scaling.scales[row]);
-      });
+void write_loadings(const OutputFile& file, const Fileset& fileset, const Pca& pca) {
+  const Components& components = pca.components;
+  write_table(file, "#CHROM\tID\tA1\tA2\tCENTER\tSCALE", pca.variants.size(), components.loadings,
+              [&](std::size_t row) {
+                const Variant variant = fileset.variant(pca.variants[row]);
+                std::string label;
+                for (const std::string_view field :
+                     {variant.chromosome, variant.id, variant.allele1, variant.allele2}) {
+                  label.append(field).append("\t");
+                }
+                return label + exact_number(components.scaling.centers[row]) + "\t" +
+                       exact_number(components.scaling.scales[row]);
+              });
 }
 
 }  // namespace
@@ -48,40 +50,52 @@ void write_loadings(const OutputFile& file, const Components& components,
 void PcaCommand::run() const {
   const Fileset fileset(input.paths(), input.access());
   const Selection selection = input.select(fileset);
-  std::optional<Fileset> other;
-  if (!projected.empty()) other.emplace(projected, input.access());
+  const auto other =
+      projected.empty() ? nullptr : std::make_unique<const Fileset>(projected, input.access());
   Progress progress(quiet);
-  OutputSet outputs;
+  const PrefixLock lock = lock_prefix(out);
+  OutputSet outputs(inputs(fileset, other.get()));
+  const auto add_or_retire = [&](bool is_wanted, const char* suffix) -> const OutputFile* {
+    if (is_wanted) return &outputs.add(out + suffix, 0);
+    outputs.retire(out + suffix);
+    return nullptr;
+  };
+  const OutputFile& values = outputs.add(out + ".eigenval", 0);
+  const OutputFile* const loadings = add_or_retire(writes_loadings, ".loadings");
+  const OutputFile* const projected_scores = add_or_retire(other != nullptr, ".projected.eigenvec");
   const OutputFile& scores = outputs.add(out + ".eigenvec", 0);
-  const OutputFile& log = outputs.add(out + ".log", 0);
-  const Pca result = compute_pca(selection, options_for(fileset), pca, progress.attach(context));
-  progress.clear();
+  const OutputFile& log = outputs.add_log(out + ".log");
+
+  // While one fileset is worked on, the other is held too.
+  Context finding = progress.attach(job_context());
+  Context projecting = finding;
+  projecting.held_bytes = fileset.bytes_held() + selection.variants().size() * sizeof(Index);
+  if (other) {
+    finding.held_bytes = other->bytes_held();
+    const std::size_t samples = selection.samples().size();
+    require_room_to_project(
+        Selection(*other),
+        {samples, selection.variants().size(), std::min(pca.components, samples)}, projecting);
+  }
+  const Pca result = compute_pca(selection, options_for(fileset, other.get()), pca, finding);
 
   Outcome outcome{result.summary, result.warnings};
   write_scores(scores, selection, result.scores);
-  std::string values;
-  for (const double value : result.components.eigenvalues) values += short_number(value) + "\n";
-  outputs.add_text(out + ".eigenval", values);
-
-  const std::vector<Variant> variants =
-      fileset.variants(writes_loadings || other ? result.variants : Indices{});
-  if (writes_loadings) {
-    write_loadings(outputs.add(out + ".loadings", 0), result.components, variants);
-  } else {
-    outputs.retire(out + ".loadings");
-  }
-  if (!other) outputs.retire(out + ".projected.eigenvec");
+  TextWriter lines(values);
+  for (const double value : result.components.eigenvalues) lines << short_number(value) << "\n";
+  lines.flush();
+  if (loadings != nullptr) write_loadings(*loadings, fileset, result);
   if (other) {
     const Selection everyone(*other);
-    const Projection projection = project(everyone, result.components, variants, context);
-    write_scores(outputs.add(out + ".projected.eigenvec", 0), everyone, projection.scores);
-    outcome.summary.insert(outcome.summary.end(), projection.summary.begin(),
-                           projection.summary.end());
-    outcome.warnings.insert(outcome.warnings.end(), projection.warnings.begin(),
-                            projection.warnings.end());
+    const Projection found =
+        project(everyone, result, fileset.variants(result.variants), projection, projecting);
+    write_scores(*projected_scores, everyone, found.scores);
+    outcome.summary.insert(outcome.summary.end(), found.summary.begin(), found.summary.end());
+    outcome.warnings.insert(outcome.warnings.end(), found.warnings.begin(), found.warnings.end());
   }
+  progress.clear();
   commit(outputs, log, outcome, progress.seconds());
-  print(outcome);
+  print(outcome, progress.warnings_shown());
 }
 
 }  // namespace bedgram::cli

@@ -41,14 +41,14 @@ void RelatedCommand::run() const {
   const Fileset fileset(input.paths(), input.access());
   const Selection selection = input.select(fileset);
   Progress progress(quiet);
-  OutputSet outputs;
+  const PrefixLock lock = lock_prefix(out);
+  OutputSet outputs(inputs(fileset));
   const OutputFile& pairs = outputs.add(out + ".kin0", 0);
   const OutputFile& kept = outputs.add(out + ".king.cutoff.in.id", 0);
   const OutputFile& removed = outputs.add(out + ".king.cutoff.out.id", 0);
-  const OutputFile& log = outputs.add(out + ".log", 0);
-  Context own = progress.attach(context);
-  if (own.temporary_folder.empty()) own.temporary_folder = folder_of(out);
-  const Relatives relatives = find_relatives(selection, options_for(fileset), own);
+  const OutputFile& log = outputs.add_log(out + ".log");
+  const Relatives relatives =
+      find_relatives(selection, options_for(fileset), progress.attach(job_context()));
   progress.clear();
 
   const std::vector<Sample> samples = selection.sample_records();

@@ -64,8 +64,8 @@ int bedgram_text(const bedgram_matrix* matrix, int field, int64_t position, char
                  int64_t capacity, int64_t* length);
 
 /* Sets an option to a value, as on the command line: threads, memory and device for every job;
- * method, missing, like, precision, autosomes, maf, max-maf, geno, read-freq, weights and blend for
- * bedgram_grm(). */
+ * method, missing, like, precision, autosomes, maf, max-maf, geno, read-freq, weights, blend and
+ * nonfounders (1 or 0) for bedgram_grm(). */
 int bedgram_set(bedgram_matrix* matrix, const char* option, const char* value);
 
 /* Four numbers for each variant, or sample: its calls with 0, 1 and 2 copies of allele 1, and its

@@ -53,14 +53,6 @@ core_degree_cutoffs <- function() {
     .Call(`_bedgram_core_degree_cutoffs`)
 }
 
-core_pca <- function(genotypes, components, tolerance, settings) {
-    .Call(`_bedgram_core_pca`, genotypes, components, tolerance, settings)
-}
-
-core_project <- function(genotypes, pca, settings) {
-    .Call(`_bedgram_core_project`, genotypes, pca, settings)
-}
-
 core_devices <- function() {
     .Call(`_bedgram_core_devices`)
 }
@@ -117,12 +109,32 @@ core_ld <- function(x, correlation, pairwise, dimnames, settings) {
     .Call(`_bedgram_core_ld`, x, correlation, pairwise, dimnames, settings)
 }
 
+core_pca <- function(genotypes, components, tolerance, settings) {
+    .Call(`_bedgram_core_pca`, genotypes, components, tolerance, settings)
+}
+
+core_shrinkage <- function(values, trace, samples) {
+    .Call(`_bedgram_core_shrinkage`, values, trace, samples)
+}
+
+core_project <- function(genotypes, pca, rule, settings) {
+    .Call(`_bedgram_core_project`, genotypes, pca, rule, settings)
+}
+
 core_ids <- function(path) {
     .Call(`_bedgram_core_ids`, path)
 }
 
 core_grm_files <- function(path, format, is_sparse) {
     .Call(`_bedgram_core_grm_files`, path, format, is_sparse)
+}
+
+core_is_same_object <- function(one, other) {
+    .Call(`_bedgram_core_is_same_object`, one, other)
+}
+
+core_stored_ids_path <- function(path, format) {
+    .Call(`_bedgram_core_stored_ids_path`, path, format)
 }
 
 core_read_grm <- function(path, format, counts) {

@@ -16,7 +16,7 @@
 #' round(bed_crossprod(path, variants = 1:5), 2)
 #' @export
 bed_crossprod <- function(x, ..., method = "correlation", missing = "pairwise", samples = NULL,
-                          variants = NULL, device = "auto", threads = NULL, memory = NULL) {
+                          variants = NULL, device = NULL, threads = NULL, memory = NULL) {
   check_no_dots(...)
   correlation <- as_choice(method, "method", c("correlation", "covariance")) == "correlation"
   pairwise <- as_choice(missing, "missing", c("pairwise", "mean")) == "pairwise"

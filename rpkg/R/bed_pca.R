@@ -1,14 +1,21 @@
 #' Principal components
 #'
 #' The top eigenvectors of the mean-imputed GRM, by the block Lanczos method on products with the
-#' genotypes. The GRM itself is never formed. `predict()` gives other samples' scores: variants are
-#' matched by ID, their alleles are aligned, and one with no match counts as a missing call.
+#' genotypes. The GRM itself is never formed.
+#'
+#' `predict()` gives other samples' scores, on the scale of the PCA's own. Variants are matched by
+#' ID or by position, and their alleles are aligned. Missing calls, and variants with no match, are
+#' fitted by least squares. The scores are then corrected for their shrinkage toward 0, less so for
+#' close relatives of the PCA's samples; those samples themselves get their own scores.
 #'
 #' @inheritParams bed_loco
 #' @param k The number of components.
 #' @param tolerance Every component's residual is at most this share of its eigenvalue.
 #' @param method `"standardized"`, `"vanraden"` or `"centered"`.
-#' @param like,freq,weights,maf,autosomes As in [bed_tcrossprod()].
+#' @param missing `"mean"`, or `"pairwise"` to decompose the matrix that plink2 and GCTA do, which
+#'   has to fit in memory. That is the default with `like = "plink2"` and `"gcta"`.
+#' @param like,freq,weights,maf,autosomes,nonfounders As in [bed_tcrossprod()].
+#' @param projection `"corrected"`, or `"simple"` for the plain product with the loadings.
 #' @param object The result of `bed_pca()`.
 #' @param newdata A path or a lazy matrix, like `x`. Without it, the scores of the PCA's own
 #'   samples.
@@ -16,12 +23,16 @@
 #'
 #' * `values`: the GRM's eigenvalues; `explained`: their shares of the sum of all;
 #' * `scores`: samples by components, each of length 1, as in plink2's `.eigenvec`;
-#' * `loadings`: variants by components, each of length 1;
+#' * `loadings`: variants by components, each of length 1, or less for a pairwise matrix;
 #' * `variants`: a data frame of those that were used, with their `center` and `scale`;
 #' * `divisor`: what the GRM divides the products of the scaled genotypes by;
+#' * `shrinkage`: the spread that the plain product gives new samples, as a share of the `scores`';
+#' * `fingerprints`: each sample's calls at up to 2,048 variants, by which `predict()` recognises it
+#'   and its relatives. Set this to `NULL` before you share a result that must hold no genotypes;
 #' * `version`: of this list's layout.
 #'
-#' `predict()` returns a matrix of scores on the same scale.
+#' `predict()` returns a matrix of scores on the same scale, with `NA` for a sample that has too few
+#' calls.
 #' @examples
 #' path <- system.file("extdata", "cohort.bed", package = "bedgram")
 #' pca <- bed_pca(path, k = 3, samples = bed_related(path, 0.177)$keep)
@@ -30,10 +41,13 @@
 #' @export
 bed_pca <- function(x, k = 10, ..., tolerance = 1e-6, method = NULL, like = NULL, samples = NULL,
                     variants = NULL, freq = NULL, weights = NULL, maf = NULL, autosomes = NULL,
-                    device = "auto", threads = NULL, memory = NULL) {
+                    device = NULL, threads = NULL, memory = NULL, missing = NULL,
+                    nonfounders = FALSE) {
   check_no_dots(...)
   genotypes <- local_genotypes(x, samples, variants)
-  model <- model_settings(genotypes, method, NULL, like, freq, weights, maf, autosomes)
+  model <- model_settings(
+    genotypes, method, missing, like, freq, weights, maf, autosomes, NULL, nonfounders
+  )
   job <- job_settings("Computing the components", device, threads, memory)
   found <- core_pca(genotypes, as_count(k, "k"), as_number(tolerance, "tolerance"), c(model, job))
 
@@ -48,25 +62,48 @@ bed_pca <- function(x, k = 10, ..., tolerance = 1e-6, method = NULL, like = NULL
     loadings = by_component(found$loadings, found$variants$id),
     variants = list2DF(c(found$variants, found[c("center", "scale")])),
     divisor = found$divisor,
-    version = 1L
+    shrinkage = found$shrinkage,
+    fingerprints = found$fingerprints,
+    version = 2L
   ))
+}
+
+# Version 1 has no fingerprints, and only its eigenvalues to tell the shrinkage by.
+upgraded_pca <- function(object) {
+  if (isTRUE(object$version > 2)) {
+    fail("This PCA was saved by a later version of bedgram. Update the package.")
+  }
+  if (is.null(object$shrinkage)) {
+    trace <- object$values[[1]] / object$explained[[1]]
+    object$shrinkage <- core_shrinkage(object$values, trace, nrow(object$scores))
+  }
+  object
 }
 
 #' @rdname bed_pca
 #' @export
 #' @importFrom stats predict
-predict.bed_pca <- function(object, newdata, ..., samples = NULL, device = "auto", threads = NULL,
-                            memory = NULL) {
+predict.bed_pca <- function(object, newdata, ..., samples = NULL, device = NULL, threads = NULL,
+                            memory = NULL, projection = "corrected") {
   check_no_dots(...)
   if (missing(newdata)) {
     return(object$scores)
   }
-  if (!identical(dim(object$loadings), c(nrow(object$variants), length(object$values)))) {
+  count <- length(object$values)
+  if (count == 0 || !identical(dim(object$loadings), c(nrow(object$variants), count))) {
     fail("`object` needs a loading for each of its variants and values.")
   }
+  object <- upgraded_pca(object)
+  # A user may have kept only the first components of the values and loadings.
+  if (NCOL(object$scores) < count || length(object$shrinkage) < count) {
+    fail("`object` needs scores and a shrinkage for each of its values.")
+  }
+  object$names <- as_ids(rownames(object$scores))
+  object$scores <- object$scores[, seq_len(count), drop = FALSE]
+  object$shrinkage <- object$shrinkage[seq_len(count)]
   genotypes <- local_genotypes(newdata, samples, name = "newdata")
   job <- job_settings("Projecting", device, threads, memory)
-  scores <- core_project(genotypes, object, job)
+  scores <- core_project(genotypes, object, as_string(projection, "projection"), job)
   colnames(scores) <- colnames(object$loadings)
   scores
 }

@@ -2,12 +2,16 @@
 #'
 #' Finds the pairs whose KING-robust kinship reaches the cutoff, with the numbers of plink2's
 #' `--make-king-table`, and as large an unrelated set as a greedy search finds. The matrix of all
-#' pairs is never held.
+#' pairs is never held. Of two relatives, the better called one is kept.
+#'
+#' KING fails on inbred lines, so their duplicates are found by the share of identical calls, which
+#' then gives their `kinship` too. A pair with too few shared calls to judge is not listed.
+#' `like = "plink2"` turns both rules off.
 #'
 #' @inheritParams bed_loco
 #' @param cutoff The lowest kinship. The default takes relatives up to the third degree; 0.0884 is
 #'   for the second, 0.177 for the first, and 0.354 for duplicates and twins.
-#' @param like,maf,autosomes As in [bed_tcrossprod()].
+#' @param like,maf,autosomes,nonfounders As in [bed_tcrossprod()].
 #' @return A list of the class `bed_related`, which [plot()][plot.bed_related] draws:
 #'
 #' * `pairs`: a data frame with each sample's `name`, `fid` and `iid`; `nsnp`, the variants called
@@ -22,11 +26,13 @@
 #' grm <- bed_tcrossprod(path, samples = related$keep)
 #' @export
 bed_related <- function(x, cutoff = 0.0442, ..., like = NULL, samples = NULL, variants = NULL,
-                        maf = NULL, autosomes = NULL, device = "auto", threads = NULL,
-                        memory = NULL) {
+                        maf = NULL, autosomes = NULL, device = NULL, threads = NULL,
+                        memory = NULL, nonfounders = FALSE) {
   check_no_dots(...)
   genotypes <- local_genotypes(x, samples, variants)
-  model <- model_settings(genotypes, like = like, maf = maf, autosomes = autosomes)
+  model <- model_settings(
+    genotypes, like = like, maf = maf, autosomes = autosomes, nonfounders = nonfounders
+  )
   job <- job_settings("Finding related pairs", device, threads, memory)
   found <- core_related(genotypes, c(model, job, cutoff = as_number(cutoff, "cutoff")))
 

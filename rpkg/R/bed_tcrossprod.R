@@ -15,17 +15,17 @@
 #' * `"king"`: plink2's KING-robust kinship;
 #' * `"ibs"`: plink 1.9's share of alleles that are identical by state.
 #'
-#' Uncalled variants are left out, and so are the chromosomes X, Y and MT. The codes 23, 24 and 26
-#' are taken for those unless the file is plainly not human. Monomorphic variants are left out of
-#' all methods but the last two. A pair of samples with no called variant in common gets 0, with a
-#' warning.
+#' Uncalled variants are left out, and so are the sex chromosomes and MT. Numbered ones are
+#' recognised by their calls, the samples' sexes and the positions; where those cannot tell, an
+#' error asks for `autosomes`. Monomorphic variants are left out of all methods but the last two. A
+#' pair of samples with no called variant in common gets 0, with a warning.
 #'
 #' @param x The path of a `.bed` file, with or without `.bed`; several paths with the same samples;
 #'   or a [bed_matrix()]. A standardized one from [bed_scale()] brings its frequencies.
 #' @param y A reference cohort, like `x`. The result then has the samples of `x` in its rows and
 #'   those of `y` in its columns. The variants and frequencies are the reference's, and `variants`,
-#'   `freq` and `weights` refer to it. Variants are matched by ID and their alleles are aligned; one
-#'   with no match in `x` counts as missing there.
+#'   `freq` and `weights` refer to it. Variants are matched by ID or by position, and their alleles
+#'   are aligned; one with no match in `x` counts as missing there.
 #' @param method One of the above. With `like = "gemma"` the default is `"centered"`.
 #' @param missing `"pairwise"` divides by the variants called in both samples, as plink and GCTA do.
 #'   `"mean"` divides by all variants, which keeps the matrix positive semi-definite. The default is
@@ -36,22 +36,25 @@
 #'   result follows their order. `NULL` takes all.
 #' @param freq Frequencies of allele 1, in place of the samples' own: one number, one for each
 #'   variant, or numbers named by ID. Or a data frame with the columns `id`, `allele1` and `freq`,
-#'   such as [bed_stats()] gives, or the path of an `.afreq` or `.frq` file; their alleles are
+#'   such as [bed_stats()] gives, or the path of plink's frequencies or counts; their alleles are
 #'   aligned. Numbers need names if `variants` puts all the variants in another order.
 #' @param maf The lowest minor allele frequency to use. With `like = "gemma"` the default is 0.01.
 #' @param autosomes The number of autosomes. Numeric chromosome codes above it are left out.
 #' @param precision `"double"` has an error of at most 1e-10 and `"single"`, which is faster, of at
 #'   most 1e-6; both times `max(1, sqrt(G[i, i] * G[j, j]))`.
 #' @param device `"auto"` takes the GPUs if there are any and the job is large, and otherwise
-#'   the CPU. `"cpu"` and `"cuda"` insist. See [bed_devices()].
+#'   the CPU. `"cpu"` and `"cuda"` insist. The default is `options(bedgram.device)`, or else
+#'   `"auto"`. See [bed_devices()].
 #' @param threads By default `options(bedgram.threads)`, or else every core that the process may
 #'   use. The result does not depend on it.
 #' @param memory A cap on the result and the working memory together, in bytes or as text such as
 #'   `"8G"`. By default, what is free.
 #' @param weights How often each variant counts, above and below the line: one number for each
 #'   variant, numbers named by ID, a data frame with the columns `id` and `weight`, or the path of a
-#'   file of them. A variant with no weight is left out.
+#'   file of them. A variant that is not named, or has a weight of 0, is left out. `NA` is an error.
 #' @param diagonal Whether to add the attribute `"diagonal"`: each row's relationship with itself.
+#' @param nonfounders With `like = "plink2"`, whether frequencies come from all samples, and not
+#'   from the founders alone. A cohort with no founders needs it.
 #' @return An ordinary matrix, symmetric if there is no `y`. Its rows and columns are named by IID,
 #'   or by `FID_IID` if an IID repeats in the `.fam`; or by a lazy matrix's row names.
 #' @seealso [bed_sparse_grm()], [bed_loco()], [write_grm()], [plot_grm()]
@@ -67,16 +70,19 @@
 #' @export
 bed_tcrossprod <- function(x, y = NULL, method = "standardized", missing = NULL, like = NULL,
                            samples = NULL, variants = NULL, freq = NULL, maf = 0, autosomes = NULL,
-                           precision = "double", device = "auto", threads = NULL, memory = NULL,
-                           weights = NULL, diagonal = FALSE) {
+                           precision = "double", device = NULL, threads = NULL, memory = NULL,
+                           weights = NULL, diagonal = FALSE, nonfounders = FALSE) {
   genotypes <- local_genotypes(x, samples, if (is.null(y)) variants)
   reference <- if (!is.null(y)) local_genotypes(y, NULL, variants, "y")
   model <- model_settings(
     if (is.null(y)) genotypes else reference, if (!base::missing(method)) method, missing, like,
-    freq, weights, if (!base::missing(maf)) maf, autosomes, precision
+    freq, weights, if (!base::missing(maf)) maf, autosomes, precision, nonfounders
   )
   job <- job_settings("Computing the GRM", device, threads, memory)
-  core_grm(genotypes, reference, as_flag(diagonal, "diagonal"), c(model, job))
+  with_remembered_ids(
+    core_grm(genotypes, reference, as_flag(diagonal, "diagonal"), c(model, job)),
+    core_samples(genotypes)
+  )
 }
 
 #' Leave-one-chromosome-out matrices
@@ -85,8 +91,8 @@ bed_tcrossprod <- function(x, y = NULL, method = "standardized", missing = NULL,
 #'
 #' @inheritParams bed_tcrossprod
 #' @param ... Must be empty: the other arguments are given by name.
-#' @param method,missing,like,freq,weights,maf,autosomes,precision As in [bed_tcrossprod()], with
-#'   the same defaults.
+#' @param method,missing,like,freq,weights,maf,autosomes,precision,nonfounders As in
+#'   [bed_tcrossprod()], with the same defaults.
 #' @return A list of matrices, named by the chromosome that is left out.
 #' @examples
 #' loco <- bed_loco(system.file("extdata", "cohort.bed", package = "bedgram"))
@@ -94,14 +100,15 @@ bed_tcrossprod <- function(x, y = NULL, method = "standardized", missing = NULL,
 #' @export
 bed_loco <- function(x, ..., method = NULL, missing = NULL, like = NULL, samples = NULL,
                      variants = NULL, freq = NULL, weights = NULL, maf = NULL, autosomes = NULL,
-                     precision = "double", device = "auto", threads = NULL, memory = NULL) {
+                     precision = "double", device = NULL, threads = NULL, memory = NULL,
+                     nonfounders = FALSE) {
   check_no_dots(...)
   genotypes <- local_genotypes(x, samples, variants)
   model <- model_settings(
-    genotypes, method, missing, like, freq, weights, maf, autosomes, precision
+    genotypes, method, missing, like, freq, weights, maf, autosomes, precision, nonfounders
   )
   job <- job_settings("Computing the LOCO matrices", device, threads, memory)
-  core_loco(genotypes, c(model, job))
+  with_remembered_ids(core_loco(genotypes, c(model, job)), core_samples(genotypes))
 }
 
 #' Sparse genomic relationship matrix
@@ -119,15 +126,16 @@ bed_loco <- function(x, ..., method = NULL, missing = NULL, like = NULL, samples
 #' @export
 bed_sparse_grm <- function(x, cutoff = 0.05, ..., method = NULL, missing = NULL, like = NULL,
                            samples = NULL, variants = NULL, freq = NULL, weights = NULL, maf = NULL,
-                           autosomes = NULL, precision = "double", device = "auto", threads = NULL,
-                           memory = NULL) {
+                           autosomes = NULL, precision = "double", device = NULL, threads = NULL,
+                           memory = NULL, nonfounders = FALSE) {
   check_no_dots(...)
   genotypes <- local_genotypes(x, samples, variants)
   model <- model_settings(
-    genotypes, method, missing, like, freq, weights, maf, autosomes, precision
+    genotypes, method, missing, like, freq, weights, maf, autosomes, precision, nonfounders
   )
   job <- job_settings("Computing the sparse GRM", device, threads, memory)
-  as_sparse_matrix(core_sparse_grm(genotypes, c(model, job, cutoff = as_number(cutoff, "cutoff"))))
+  entries <- core_sparse_grm(genotypes, c(model, job, cutoff = as_number(cutoff, "cutoff")))
+  with_remembered_ids(as_sparse_matrix(entries), core_samples(genotypes))
 }
 
 # Matrix keeps the upper triangle, whose columns are our rows.

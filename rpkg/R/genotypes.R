@@ -40,9 +40,11 @@ local_genotypes <- function(x, samples = NULL, variants = NULL, name = "x",
   )
 }
 
+value_for_none <- function(name) if (name == "weights") 0 else NA_real_
+
 # Numbers that follow the selected variants, for every variant of the fileset.
-for_whole_fileset <- function(values, genotypes) {
-  all <- rep(NA_real_, core_dim(genotypes$fileset)[[2]])
+for_whole_fileset <- function(values, name, genotypes) {
+  all <- rep(value_for_none(name), core_dim(genotypes$fileset)[[2]])
   all[core_variant_positions(genotypes)] <- values
   all
 }
@@ -54,7 +56,8 @@ per_variant_table <- function(table, name) {
   if (!all(needed %in% names(table))) fail("`", name, "` needs the columns ", toString(needed), ".")
   value <- table[[needed[[length(needed)]]]]
   if (!is.numeric(value)) fail("The last of the columns ", toString(needed), " must hold numbers.")
-  texts <- table[intersect(c("id", if (is_freq) c("allele1", "allele2")), names(table))]
+  columns <- c("id", "chromosome", if (is_freq) c("position", "allele1", "allele2"))
+  texts <- table[intersect(columns, names(table))]
   # read.table() takes a column of T alleles for TRUE.
   texts[] <- lapply(texts, function(one) if (is.logical(one)) ifelse(one, "T", "F") else one)
   c(lapply(texts, as_text), list(value = as.double(value)))
@@ -81,12 +84,13 @@ by_name <- function(values, name, genotypes) {
     if (!any(own %in% names(values)) || anyDuplicated(own) || anyDuplicated(names(values))) {
       return(list(id = as_ids(names(values)), value = as.double(values)))
     }
-    values <- values[match(own, names(values))]
-    if (name == "weights" && anyNA(pick(values, lazy$columns))) {
+    places <- match(own, names(values))
+    values <- replace(values[places], is.na(places), value_for_none(name))
+    if (name == "weights" && anyNA(pick(places, lazy$columns))) {
       warning("`weights` names only some of the variants. The rest are left out.", call. = FALSE)
     }
   }
-  for_whole_fileset(pick(as.double(values), lazy$columns), genotypes)
+  for_whole_fileset(pick(as.double(values), lazy$columns), name, genotypes)
 }
 
 # There is a number for each variant of `x`, for each selected one, or one for all.
@@ -102,7 +106,7 @@ by_position <- function(values, name, genotypes) {
   } else if (!length(values) %in% c(1, if (!is.null(columns)) length(columns))) {
     fail("`", name, "` needs names, or one number for each variant.")
   }
-  for_whole_fileset(as.double(values), genotypes)
+  for_whole_fileset(as.double(values), name, genotypes)
 }
 
 # A scaled matrix brings its frequencies. Any other scaling is no method's.
@@ -119,7 +123,7 @@ frequencies_of_scaled <- function(genotypes) {
       "Give the matrix of counts, or use tcrossprod()."
     )
   }
-  for_whole_fileset(state$center / 2, genotypes)
+  for_whole_fileset(state$center / 2, "freq", genotypes)
 }
 
 # How a job runs and reports. Its progress bar lasts until the calling function returns.
@@ -131,7 +135,7 @@ job_settings <- function(title, device, threads, memory, envir = parent.frame())
     warned <<- c(warned, texts)
   }
   list(
-    device = as_string(device, "device"),
+    device = if (is.null(device)) usual_settings()$device else as_string(device, "device"),
     threads = if (is.null(threads)) usual_settings()$threads else as_count(threads, "threads"),
     memory = optional(as_memory, memory, "memory"),
     on_progress = function(done) cli::cli_progress_update(set = floor(1000 * done), id = bar),
@@ -146,7 +150,8 @@ job_settings <- function(title, device, threads, memory, envir = parent.frame())
 
 # What decides the numbers. `freq` and `weights` are for the variants of `genotypes`.
 model_settings <- function(genotypes, method = NULL, missing = NULL, like = NULL, freq = NULL,
-                           weights = NULL, maf = NULL, autosomes = NULL, precision = NULL) {
+                           weights = NULL, maf = NULL, autosomes = NULL, precision = NULL,
+                           nonfounders = FALSE) {
   list(
     method = optional(as_string, method, "method"),
     missing = optional(as_string, missing, "missing"),
@@ -159,6 +164,7 @@ model_settings <- function(genotypes, method = NULL, missing = NULL, like = NULL
     weights = if (!is.null(weights)) as_per_variant(weights, "weights", genotypes),
     maf = optional(as_number, maf, "maf"),
     autosomes = optional(as_count, autosomes, "autosomes"),
-    precision = optional(as_string, precision, "precision")
+    precision = optional(as_string, precision, "precision"),
+    nonfounders = as_flag(nonfounders, "nonfounders")
   )
 }

@@ -14,20 +14,26 @@
 #' | `"triplets"` | `.grm`, `.grm.id` | ASReml, BLUPF90 |
 #' | `"inverse"` | `.giv`, `.giv.id` | The same; `write_grm()` inverts the matrix |
 #'
+#' `read_grm()` also reads plink's `.rel`, `.king`, `.mibs`, `.mdist` and `.dist` in every shape, as
+#' text, compressed or binary; plink2's `.grm` list; and GEMMA's `.sXX.txt`.
+#'
 #' @param prefix The files' common prefix, or the name of one of them.
-#' @param format By default, that of the file name. For a prefix, `read_grm()` takes the files that
-#'   exist, and `write_grm()` takes `"grm-bin"`, or `"grm-sp"` for a sparse matrix or with a
-#'   `cutoff`.
+#' @param format By default, that of the file name. For a prefix, `read_grm()` takes the matrix that
+#'   exists, and stops if there are several. `write_grm()` takes `"grm-bin"`, or `"grm-sp"` for a
+#'   sparse matrix or with a `cutoff`.
 #' @param cutoff For the two sparse formats, the smallest entry off the diagonal to write. The
-#'   default is 0.05 for a dense matrix, and all entries of a sparse one.
+#'   default is 0.05 for a dense matrix, and all entries of a sparse one. A dense matrix that holds
+#'   `NA` is refused, as they would become 0.
 #' @param blend The share of the identity matrix, as in [grm_inverse()].
 #' @param what `"grm"` for the relationships, or `"counts"` for the numbers of variants.
 #' @param grm A symmetric numeric matrix, dense or sparse.
 #' @param ids Where each sample's FID and IID come from: the path of a fileset or of a `.grm.id`
 #'   file, or a data frame with FID and IID columns. The row names of `grm` are looked up in it; a
-#'   matrix without names takes the rows of a data frame in order. By default the IDs come from an
-#'   existing `PREFIX.grm.id` if it has all the samples, and otherwise the row name serves as both.
-#'   GCTA matches phenotypes on both, so give `ids` if they differ.
+#'   matrix without names takes the rows of a data frame in order. By default a matrix that bedgram
+#'   has made or read since R started keeps its IDs, and so do parts and multiples of it. Any other,
+#'   such as one from `readRDS()`, takes them from an existing `PREFIX.grm.id` if that has all the
+#'   samples, and otherwise the row name serves as both. GCTA matches phenotypes on both, so give
+#'   `ids` then.
 #' @param counts The number of variants: one number, or a matrix like `grm`. With `NULL` or `FALSE`
 #'   there is no `.grm.N.bin`. If one exists already, `NULL` is an error and `FALSE` deletes it.
 #'   `"grm-gz"` needs them, and the other formats hold none.
@@ -39,14 +45,20 @@
 #' grm <- bed_tcrossprod(path)
 #'
 #' prefix <- tempfile()
-#' write_grm(grm, prefix, ids = path)
+#' write_grm(grm, prefix)
 #' max(abs(read_grm(prefix) - grm))
 #' unlink(paste0(prefix, c(".grm.bin", ".grm.id")))
 #' @export
 read_grm <- function(prefix, what = "grm", format = NULL) {
   counts <- as_choice(what, "what", c("grm", "counts")) == "counts"
-  found <- core_read_grm(as_path(prefix, "prefix"), optional(as_string, format, "format"), counts)
-  if (is.list(found)) as_sparse_matrix(found) else found
+  path <- as_path(prefix, "prefix")
+  format <- optional(as_string, format, "format")
+  grm <- core_read_grm(path, format, counts)
+  if (is.list(grm)) grm <- as_sparse_matrix(grm)
+  if (!is.null(rownames(grm))) {
+    remember_ids(rownames(grm), core_ids(core_stored_ids_path(path, format)))
+  }
+  grm
 }
 
 #' @rdname read_grm
@@ -128,48 +140,4 @@ counts_to_write <- function(counts, grm, path) {
     fail("`counts` and `grm` have different row names.")
   }
   counts
-}
-
-# A sample may be named by its IID, if that is unique, or by both its IDs. NA where none or several
-# have the name.
-find_samples <- function(names, known) {
-  rows <- rep(NA_integer_, length(names))
-  for (separator in c("", "_", ":", "\t")) {
-    keys <- if (separator == "") known$iid else paste(known$fid, known$iid, sep = separator)
-    keys[keys %in% keys[duplicated(keys)]] <- NA
-    rows[is.na(rows)] <- match(names[is.na(rows)], keys, incomparables = NA)
-  }
-  rows
-}
-
-row_names <- function(grm) {
-  if (is.null(rownames(grm))) fail("`grm` needs row names, or `ids` must be a data frame.")
-  rownames(grm)
-}
-
-default_ids <- function(grm, id_file) {
-  names <- row_names(grm)
-  known <- tryCatch(core_ids(id_file), bedgram_error = function(error) NULL)
-  rows <- if (is.null(known)) NA else find_samples(names, known)
-  if (anyNA(rows)) list(fid = names, iid = names) else lapply(known, `[`, rows)
-}
-
-given_ids <- function(grm, ids) {
-  known <- if (is.data.frame(ids)) ids_from_table(ids) else core_ids(as_path(ids, "ids"))
-  if (is.data.frame(ids) && is.null(rownames(grm))) {
-    if (nrow(ids) != nrow(grm)) fail("`ids` needs one row for each row of `grm`.")
-    return(known)
-  }
-  rows <- find_samples(row_names(grm), known)
-  if (anyNA(rows)) {
-    fail("`ids` has no single sample named \"", rownames(grm)[is.na(rows)][[1]], "\".")
-  }
-  lapply(known, `[`, rows)
-}
-
-ids_from_table <- function(ids) {
-  if (ncol(ids) < 2) fail("`ids` needs FID and IID columns.")
-  columns <- match(c("fid", "iid"), tolower(names(ids)))
-  if (anyNA(columns)) columns <- 1:2
-  list(fid = as_text(ids[[columns[[1]]]]), iid = as_text(ids[[columns[[2]]]]))
 }

@@ -11,7 +11,7 @@ bed_crossprod(
   missing = "pairwise",
   samples = NULL,
   variants = NULL,
-  device = "auto",
+  device = NULL,
   threads = NULL,
   memory = NULL
 )
@@ -31,7 +31,8 @@ which keeps the matrix positive semi-definite and is several times faster.}
 result follows their order. \code{NULL} takes all.}
 
 \item{device}{\code{"auto"} takes the GPUs if there are any and the job is large, and otherwise
-the CPU. \code{"cpu"} and \code{"cuda"} insist. See \code{\link[=bed_devices]{bed_devices()}}.}
+the CPU. \code{"cpu"} and \code{"cuda"} insist. The default is \code{options(bedgram.device)}, or else
+\code{"auto"}. See \code{\link[=bed_devices]{bed_devices()}}.}
 
 \item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
 use. The result does not depend on it.}

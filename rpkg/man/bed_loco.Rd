@@ -17,9 +17,10 @@ bed_loco(
   maf = NULL,
   autosomes = NULL,
   precision = "double",
-  device = "auto",
+  device = NULL,
   threads = NULL,
-  memory = NULL
+  memory = NULL,
+  nonfounders = FALSE
 )
 }
 \arguments{
@@ -28,14 +29,15 @@ or a \code{\link[=bed_matrix]{bed_matrix()}}. A standardized one from \code{\lin
 
 \item{...}{Must be empty: the other arguments are given by name.}
 
-\item{method, missing, like, freq, weights, maf, autosomes, precision}{As in \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}, with
-the same defaults.}
+\item{method, missing, like, freq, weights, maf, autosomes, precision, nonfounders}{As in
+\code{\link[=bed_tcrossprod]{bed_tcrossprod()}}, with the same defaults.}
 
 \item{samples, variants}{Positions (negative ones leave out), a logical vector, or names. The
 result follows their order. \code{NULL} takes all.}
 
 \item{device}{\code{"auto"} takes the GPUs if there are any and the job is large, and otherwise
-the CPU. \code{"cpu"} and \code{"cuda"} insist. See \code{\link[=bed_devices]{bed_devices()}}.}
+the CPU. \code{"cpu"} and \code{"cuda"} insist. The default is \code{options(bedgram.device)}, or else
+\code{"auto"}. See \code{\link[=bed_devices]{bed_devices()}}.}
 
 \item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
 use. The result does not depend on it.}

@@ -18,9 +18,11 @@ bed_pca(
   weights = NULL,
   maf = NULL,
   autosomes = NULL,
-  device = "auto",
+  device = NULL,
   threads = NULL,
-  memory = NULL
+  memory = NULL,
+  missing = NULL,
+  nonfounders = FALSE
 )
 
 \method{predict}{bed_pca}(
@@ -28,9 +30,10 @@ bed_pca(
   newdata,
   ...,
   samples = NULL,
-  device = "auto",
+  device = NULL,
   threads = NULL,
-  memory = NULL
+  memory = NULL,
+  projection = "corrected"
 )
 }
 \arguments{
@@ -45,13 +48,14 @@ or a \code{\link[=bed_matrix]{bed_matrix()}}. A standardized one from \code{\lin
 
 \item{method}{\code{"standardized"}, \code{"vanraden"} or \code{"centered"}.}
 
-\item{like, freq, weights, maf, autosomes}{As in \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}.}
+\item{like, freq, weights, maf, autosomes, nonfounders}{As in \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}.}
 
 \item{samples, variants}{Positions (negative ones leave out), a logical vector, or names. The
 result follows their order. \code{NULL} takes all.}
 
 \item{device}{\code{"auto"} takes the GPUs if there are any and the job is large, and otherwise
-the CPU. \code{"cpu"} and \code{"cuda"} insist. See \code{\link[=bed_devices]{bed_devices()}}.}
+the CPU. \code{"cpu"} and \code{"cuda"} insist. The default is \code{options(bedgram.device)}, or else
+\code{"auto"}. See \code{\link[=bed_devices]{bed_devices()}}.}
 
 \item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
 use. The result does not depend on it.}
@@ -59,28 +63,42 @@ use. The result does not depend on it.}
 \item{memory}{A cap on the result and the working memory together, in bytes or as text such as
 \code{"8G"}. By default, what is free.}
 
+\item{missing}{\code{"mean"}, or \code{"pairwise"} to decompose the matrix that plink2 and GCTA do, which
+has to fit in memory. That is the default with \code{like = "plink2"} and \code{"gcta"}.}
+
 \item{object}{The result of \code{bed_pca()}.}
 
 \item{newdata}{A path or a lazy matrix, like \code{x}. Without it, the scores of the PCA's own
 samples.}
+
+\item{projection}{\code{"corrected"}, or \code{"simple"} for the plain product with the loadings.}
 }
 \value{
 \code{bed_pca()} returns a list of the class \code{bed_pca}, which \link[=plot.bed_pca]{plot()} draws:
 \itemize{
 \item \code{values}: the GRM's eigenvalues; \code{explained}: their shares of the sum of all;
 \item \code{scores}: samples by components, each of length 1, as in plink2's \code{.eigenvec};
-\item \code{loadings}: variants by components, each of length 1;
+\item \code{loadings}: variants by components, each of length 1, or less for a pairwise matrix;
 \item \code{variants}: a data frame of those that were used, with their \code{center} and \code{scale};
 \item \code{divisor}: what the GRM divides the products of the scaled genotypes by;
+\item \code{shrinkage}: the spread that the plain product gives new samples, as a share of the \code{scores}';
+\item \code{fingerprints}: each sample's calls at up to 2,048 variants, by which \code{predict()} recognises it
+and its relatives. Set this to \code{NULL} before you share a result that must hold no genotypes;
 \item \code{version}: of this list's layout.
 }
 
-\code{predict()} returns a matrix of scores on the same scale.
+\code{predict()} returns a matrix of scores on the same scale, with \code{NA} for a sample that has too few
+calls.
 }
 \description{
 The top eigenvectors of the mean-imputed GRM, by the block Lanczos method on products with the
-genotypes. The GRM itself is never formed. \code{predict()} gives other samples' scores: variants are
-matched by ID, their alleles are aligned, and one with no match counts as a missing call.
+genotypes. The GRM itself is never formed.
+}
+\details{
+\code{predict()} gives other samples' scores, on the scale of the PCA's own. Variants are matched by
+ID or by position, and their alleles are aligned. Missing calls, and variants with no match, are
+fitted by least squares. The scores are then corrected for their shrinkage toward 0, less so for
+close relatives of the PCA's samples; those samples themselves get their own scores.
 }
 \examples{
 path <- system.file("extdata", "cohort.bed", package = "bedgram")

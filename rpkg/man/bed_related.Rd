@@ -13,9 +13,10 @@ bed_related(
   variants = NULL,
   maf = NULL,
   autosomes = NULL,
-  device = "auto",
+  device = NULL,
   threads = NULL,
-  memory = NULL
+  memory = NULL,
+  nonfounders = FALSE
 )
 }
 \arguments{
@@ -27,13 +28,14 @@ for the second, 0.177 for the first, and 0.354 for duplicates and twins.}
 
 \item{...}{Must be empty: the other arguments are given by name.}
 
-\item{like, maf, autosomes}{As in \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}.}
+\item{like, maf, autosomes, nonfounders}{As in \code{\link[=bed_tcrossprod]{bed_tcrossprod()}}.}
 
 \item{samples, variants}{Positions (negative ones leave out), a logical vector, or names. The
 result follows their order. \code{NULL} takes all.}
 
 \item{device}{\code{"auto"} takes the GPUs if there are any and the job is large, and otherwise
-the CPU. \code{"cpu"} and \code{"cuda"} insist. See \code{\link[=bed_devices]{bed_devices()}}.}
+the CPU. \code{"cpu"} and \code{"cuda"} insist. The default is \code{options(bedgram.device)}, or else
+\code{"auto"}. See \code{\link[=bed_devices]{bed_devices()}}.}
 
 \item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
 use. The result does not depend on it.}
@@ -54,7 +56,12 @@ homozygotes; \code{kinship}; and \code{degree}, from 0 to 3 or \code{NA};
 \description{
 Finds the pairs whose KING-robust kinship reaches the cutoff, with the numbers of plink2's
 \code{--make-king-table}, and as large an unrelated set as a greedy search finds. The matrix of all
-pairs is never held.
+pairs is never held. Of two relatives, the better called one is kept.
+}
+\details{
+KING fails on inbred lines, so their duplicates are found by the share of identical calls, which
+then gives their \code{kinship} too. A pair with too few shared calls to judge is not listed.
+\code{like = "plink2"} turns both rules off.
 }
 \examples{
 path <- system.file("extdata", "cohort.bed", package = "bedgram")

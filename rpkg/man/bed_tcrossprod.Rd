@@ -16,11 +16,12 @@ bed_tcrossprod(
   maf = 0,
   autosomes = NULL,
   precision = "double",
-  device = "auto",
+  device = NULL,
   threads = NULL,
   memory = NULL,
   weights = NULL,
-  diagonal = FALSE
+  diagonal = FALSE,
+  nonfounders = FALSE
 )
 }
 \arguments{
@@ -29,8 +30,8 @@ or a \code{\link[=bed_matrix]{bed_matrix()}}. A standardized one from \code{\lin
 
 \item{y}{A reference cohort, like \code{x}. The result then has the samples of \code{x} in its rows and
 those of \code{y} in its columns. The variants and frequencies are the reference's, and \code{variants},
-\code{freq} and \code{weights} refer to it. Variants are matched by ID and their alleles are aligned; one
-with no match in \code{x} counts as missing there.}
+\code{freq} and \code{weights} refer to it. Variants are matched by ID or by position, and their alleles
+are aligned; one with no match in \code{x} counts as missing there.}
 
 \item{method}{One of the above. With \code{like = "gemma"} the default is \code{"centered"}.}
 
@@ -46,7 +47,7 @@ result follows their order. \code{NULL} takes all.}
 
 \item{freq}{Frequencies of allele 1, in place of the samples' own: one number, one for each
 variant, or numbers named by ID. Or a data frame with the columns \code{id}, \code{allele1} and \code{freq},
-such as \code{\link[=bed_stats]{bed_stats()}} gives, or the path of an \code{.afreq} or \code{.frq} file; their alleles are
+such as \code{\link[=bed_stats]{bed_stats()}} gives, or the path of plink's frequencies or counts; their alleles are
 aligned. Numbers need names if \code{variants} puts all the variants in another order.}
 
 \item{maf}{The lowest minor allele frequency to use. With \code{like = "gemma"} the default is 0.01.}
@@ -57,7 +58,8 @@ aligned. Numbers need names if \code{variants} puts all the variants in another 
 most 1e-6; both times \code{max(1, sqrt(G[i, i] * G[j, j]))}.}
 
 \item{device}{\code{"auto"} takes the GPUs if there are any and the job is large, and otherwise
-the CPU. \code{"cpu"} and \code{"cuda"} insist. See \code{\link[=bed_devices]{bed_devices()}}.}
+the CPU. \code{"cpu"} and \code{"cuda"} insist. The default is \code{options(bedgram.device)}, or else
+\code{"auto"}. See \code{\link[=bed_devices]{bed_devices()}}.}
 
 \item{threads}{By default \code{options(bedgram.threads)}, or else every core that the process may
 use. The result does not depend on it.}
@@ -67,9 +69,12 @@ use. The result does not depend on it.}
 
 \item{weights}{How often each variant counts, above and below the line: one number for each
 variant, numbers named by ID, a data frame with the columns \code{id} and \code{weight}, or the path of a
-file of them. A variant with no weight is left out.}
+file of them. A variant that is not named, or has a weight of 0, is left out. \code{NA} is an error.}
 
 \item{diagonal}{Whether to add the attribute \code{"diagonal"}: each row's relationship with itself.}
+
+\item{nonfounders}{With \code{like = "plink2"}, whether frequencies come from all samples, and not
+from the founders alone. A cohort with no founders needs it.}
 }
 \value{
 An ordinary matrix, symmetric if there is no \code{y}. Its rows and columns are named by IID,
@@ -93,10 +98,10 @@ With \eqn{x} the allele count, \eqn{p} its frequency in the selected samples, an
 \item \code{"ibs"}: plink 1.9's share of alleles that are identical by state.
 }
 
-Uncalled variants are left out, and so are the chromosomes X, Y and MT. The codes 23, 24 and 26
-are taken for those unless the file is plainly not human. Monomorphic variants are left out of
-all methods but the last two. A pair of samples with no called variant in common gets 0, with a
-warning.
+Uncalled variants are left out, and so are the sex chromosomes and MT. Numbered ones are
+recognised by their calls, the samples' sexes and the positions; where those cannot tell, an
+error asks for \code{autosomes}. Monomorphic variants are left out of all methods but the last two. A
+pair of samples with no called variant in common gets 0, with a warning.
 }
 \examples{
 path <- system.file("extdata", "cohort.bed", package = "bedgram")

@@ -22,24 +22,27 @@ write_grm(
 
 \item{what}{\code{"grm"} for the relationships, or \code{"counts"} for the numbers of variants.}
 
-\item{format}{By default, that of the file name. For a prefix, \code{read_grm()} takes the files that
-exist, and \code{write_grm()} takes \code{"grm-bin"}, or \code{"grm-sp"} for a sparse matrix or with a
-\code{cutoff}.}
+\item{format}{By default, that of the file name. For a prefix, \code{read_grm()} takes the matrix that
+exists, and stops if there are several. \code{write_grm()} takes \code{"grm-bin"}, or \code{"grm-sp"} for a
+sparse matrix or with a \code{cutoff}.}
 
 \item{grm}{A symmetric numeric matrix, dense or sparse.}
 
 \item{ids}{Where each sample's FID and IID come from: the path of a fileset or of a \code{.grm.id}
 file, or a data frame with FID and IID columns. The row names of \code{grm} are looked up in it; a
-matrix without names takes the rows of a data frame in order. By default the IDs come from an
-existing \code{PREFIX.grm.id} if it has all the samples, and otherwise the row name serves as both.
-GCTA matches phenotypes on both, so give \code{ids} if they differ.}
+matrix without names takes the rows of a data frame in order. By default a matrix that bedgram
+has made or read since R started keeps its IDs, and so do parts and multiples of it. Any other,
+such as one from \code{readRDS()}, takes them from an existing \code{PREFIX.grm.id} if that has all the
+samples, and otherwise the row name serves as both. GCTA matches phenotypes on both, so give
+\code{ids} then.}
 
 \item{counts}{The number of variants: one number, or a matrix like \code{grm}. With \code{NULL} or \code{FALSE}
 there is no \code{.grm.N.bin}. If one exists already, \code{NULL} is an error and \code{FALSE} deletes it.
 \code{"grm-gz"} needs them, and the other formats hold none.}
 
 \item{cutoff}{For the two sparse formats, the smallest entry off the diagonal to write. The
-default is 0.05 for a dense matrix, and all entries of a sparse one.}
+default is 0.05 for a dense matrix, and all entries of a sparse one. A dense matrix that holds
+\code{NA} is refused, as they would become 0.}
 
 \item{blend}{The share of the identity matrix, as in \code{\link[=grm_inverse]{grm_inverse()}}.}
 }
@@ -64,13 +67,17 @@ ones are whole.
    \code{"triplets"} \tab \code{.grm}, \code{.grm.id} \tab ASReml, BLUPF90 \cr
    \code{"inverse"} \tab \code{.giv}, \code{.giv.id} \tab The same; \code{write_grm()} inverts the matrix \cr
 }
+
+
+\code{read_grm()} also reads plink's \code{.rel}, \code{.king}, \code{.mibs}, \code{.mdist} and \code{.dist} in every shape, as
+text, compressed or binary; plink2's \code{.grm} list; and GEMMA's \code{.sXX.txt}.
 }
 \examples{
 path <- system.file("extdata", "cohort.bed", package = "bedgram")
 grm <- bed_tcrossprod(path)
 
 prefix <- tempfile()
-write_grm(grm, prefix, ids = path)
+write_grm(grm, prefix)
 max(abs(read_grm(prefix) - grm))
 unlink(paste0(prefix, c(".grm.bin", ".grm.id")))
 }

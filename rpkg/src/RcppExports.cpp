@@ -146,31 +146,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_pca
-Rcpp::List core_pca(const Rcpp::List& genotypes, int components, double tolerance, const Rcpp::List& settings);
-RcppExport SEXP _bedgram_core_pca(SEXP genotypesSEXP, SEXP componentsSEXP, SEXP toleranceSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type genotypes(genotypesSEXP);
-    Rcpp::traits::input_parameter< int >::type components(componentsSEXP);
-    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_pca(genotypes, components, tolerance, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_project
-SEXP core_project(const Rcpp::List& genotypes, const Rcpp::List& pca, const Rcpp::List& settings);
-RcppExport SEXP _bedgram_core_project(SEXP genotypesSEXP, SEXP pcaSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type genotypes(genotypesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type pca(pcaSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_project(genotypes, pca, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_devices
 Rcpp::List core_devices();
 RcppExport SEXP _bedgram_core_devices() {
@@ -336,6 +311,44 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_pca
+Rcpp::List core_pca(const Rcpp::List& genotypes, int components, double tolerance, const Rcpp::List& settings);
+RcppExport SEXP _bedgram_core_pca(SEXP genotypesSEXP, SEXP componentsSEXP, SEXP toleranceSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type genotypes(genotypesSEXP);
+    Rcpp::traits::input_parameter< int >::type components(componentsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pca(genotypes, components, tolerance, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_shrinkage
+std::vector<double> core_shrinkage(const std::vector<double>& values, double trace, int samples);
+RcppExport SEXP _bedgram_core_shrinkage(SEXP valuesSEXP, SEXP traceSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type trace(traceSEXP);
+    Rcpp::traits::input_parameter< int >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_shrinkage(values, trace, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_project
+SEXP core_project(const Rcpp::List& genotypes, const Rcpp::List& pca, const std::string& rule, const Rcpp::List& settings);
+RcppExport SEXP _bedgram_core_project(SEXP genotypesSEXP, SEXP pcaSEXP, SEXP ruleSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type genotypes(genotypesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pca(pcaSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_project(genotypes, pca, rule, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_ids
 Rcpp::List core_ids(const std::string& path);
 RcppExport SEXP _bedgram_core_ids(SEXP pathSEXP) {
@@ -355,6 +368,28 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type format(formatSEXP);
     Rcpp::traits::input_parameter< bool >::type is_sparse(is_sparseSEXP);
     rcpp_result_gen = Rcpp::wrap(core_grm_files(path, format, is_sparse));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_is_same_object
+bool core_is_same_object(SEXP one, SEXP other);
+RcppExport SEXP _bedgram_core_is_same_object(SEXP oneSEXP, SEXP otherSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type one(oneSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type other(otherSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_same_object(one, other));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stored_ids_path
+std::string core_stored_ids_path(const std::string& path, SEXP format);
+RcppExport SEXP _bedgram_core_stored_ids_path(SEXP pathSEXP, SEXP formatSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type format(formatSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stored_ids_path(path, format));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -424,8 +459,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bedgram_core_sparse_grm", (DL_FUNC) &_bedgram_core_sparse_grm, 2},
     {"_bedgram_core_related", (DL_FUNC) &_bedgram_core_related, 2},
     {"_bedgram_core_degree_cutoffs", (DL_FUNC) &_bedgram_core_degree_cutoffs, 0},
-    {"_bedgram_core_pca", (DL_FUNC) &_bedgram_core_pca, 4},
-    {"_bedgram_core_project", (DL_FUNC) &_bedgram_core_project, 3},
     {"_bedgram_core_devices", (DL_FUNC) &_bedgram_core_devices, 0},
     {"_bedgram_core_is_lazy", (DL_FUNC) &_bedgram_core_is_lazy, 1},
     {"_bedgram_core_lazy_open", (DL_FUNC) &_bedgram_core_lazy_open, 3},
@@ -440,8 +473,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_bedgram_core_standard_scaling", (DL_FUNC) &_bedgram_core_standard_scaling, 2},
     {"_bedgram_core_multiply", (DL_FUNC) &_bedgram_core_multiply, 6},
     {"_bedgram_core_ld", (DL_FUNC) &_bedgram_core_ld, 5},
+    {"_bedgram_core_pca", (DL_FUNC) &_bedgram_core_pca, 4},
+    {"_bedgram_core_shrinkage", (DL_FUNC) &_bedgram_core_shrinkage, 3},
+    {"_bedgram_core_project", (DL_FUNC) &_bedgram_core_project, 4},
     {"_bedgram_core_ids", (DL_FUNC) &_bedgram_core_ids, 1},
     {"_bedgram_core_grm_files", (DL_FUNC) &_bedgram_core_grm_files, 3},
+    {"_bedgram_core_is_same_object", (DL_FUNC) &_bedgram_core_is_same_object, 2},
+    {"_bedgram_core_stored_ids_path", (DL_FUNC) &_bedgram_core_stored_ids_path, 2},
     {"_bedgram_core_read_grm", (DL_FUNC) &_bedgram_core_read_grm, 3},
     {"_bedgram_core_write_grm", (DL_FUNC) &_bedgram_core_write_grm, 8},
     {"_bedgram_core_blend", (DL_FUNC) &_bedgram_core_blend, 3},

@@ -75,20 +75,33 @@ class Holder {
     const std::span samples = std::span(lazy.samples).subspan(rows.begin, rows.size());
     const auto [lowest, highest] = std::ranges::minmax(samples);
     const Range bytes{lowest / 4, highest / 4 + 1};
-    const std::uint8_t* codes = fileset_->find_row(lazy.variants[column], bytes);
-    if (codes == nullptr) {
-      copied_.resize(bytes.size());
-      fileset_->copy_rows({&lazy.variants[column], 1}, bytes, copied_.data());
-      codes = copied_.data();
-    }
+    const Index variant = lazy.variants[column];
+    if (variant != copied_variant_ || bytes.within(copied_bytes_) != bytes)
+      copy_codes(variant, bytes);
     for (const Index sample : samples)
-      *target++ = values[codes[sample / 4 - bytes.begin] >> (sample % 4 * 2) & 3];
+      *target++ = values[copied_[sample / 4 - copied_bytes_.begin] >> (sample % 4 * 2) & 3];
     return target;
+  }
+
+  // Cells come from a copy that was checked after it was made, as the file may change at any time.
+  void copy_codes(Index variant, Range bytes) {
+    constexpr std::size_t kWindow = 1024;
+    copied_bytes_ = {};
+    const Range window =
+        Range{bytes.begin / kWindow * kWindow, round_up(bytes.end, kWindow)}.within(
+            {0, ceil_div(fileset_->samples().size(), 4)});
+    copied_.resize(window.size());
+    fileset_->copy_rows({&variant, 1}, window, copied_.data());
+    fileset_->require_unchanged(variant);
+    copied_variant_ = variant;
+    copied_bytes_ = window;
   }
 
   std::timespec looked_{};
   std::shared_ptr<const Fileset> fileset_;
   CodedMatrix matrix_;
+  Index copied_variant_ = 0;
+  Range copied_bytes_;
   std::vector<std::uint8_t> copied_;
 };
 

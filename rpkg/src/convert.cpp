@@ -12,23 +12,17 @@ void if_given(const Rcpp::List& list, const char* name, const Use& use) {
   if (value != R_NilValue) use(Rcpp::as<Value>(value));
 }
 
-struct PerVariantKind {
-  const char* argument;
-  PerVariant (*read)(const Fileset&, const std::string&);
-  PerVariant (*align)(const Fileset&, std::span<const Variant>, std::span<const double>,
-                      const std::string&);
-};
-
 // A path, a table with the column `value`, or one number for each variant of the fileset.
-PerVariant per_variant_from(SEXP given, const Fileset& fileset, const PerVariantKind& kind) {
-  const std::string source = std::string("`") + kind.argument + "`";
-  if (TYPEOF(given) == STRSXP) return kind.read(fileset, Rcpp::as<std::string>(given));
-  if (TYPEOF(given) == VECSXP) {
-    const Rcpp::List table(given);
-    return kind.align(fileset, variants_from(table), values_of(table["value"]), source);
+PerVariant per_variant_from(SEXP given, Quantity quantity, const Fileset& fileset,
+                            const Context& context) {
+  const std::string source = quantity == Quantity::weight ? "`weights`" : "`freq`";
+  if (TYPEOF(given) == STRSXP) {
+    return read_per_variant(quantity, fileset, Rcpp::as<std::string>(given), context);
   }
-  const std::vector<Variant> all = fileset.variants(all_indices(fileset.variant_count()));
-  return {kind.align(fileset, all, values_of(given), source).values, {}};
+  if (TYPEOF(given) != VECSXP) return take_in_order(quantity, fileset, values_of(given), source);
+  const Rcpp::List table(given);
+  return align_listed(quantity, fileset, variants_from(table), values_of(table["value"]), source,
+                      context);
 }
 
 template <typename Allocate>
@@ -80,14 +74,15 @@ GrmOptions options_from(const Rcpp::List& settings, const Selection& selection) 
                         [&](Text name) { options.precision = parse_precision(name); });
   if_given<double>(settings, "maf", [&](double maf) { options.min_maf = maf; });
   if_given<int>(settings, "autosomes", [&](int count) { options.autosomes = count; });
+  if_given<bool>(settings, "nonfounders", [&](bool all) { options.nonfounders = all; });
   if_given<double>(settings, "cutoff", [&](double cutoff) { options.cutoff = cutoff; });
   if_given<SEXP>(settings, "freq", [&](SEXP given) {
     options.frequencies =
-        per_variant_from(given, selection.fileset(), {"freq", read_frequencies, align_frequencies});
+        per_variant_from(given, Quantity::frequency, selection.fileset(), context_from(settings));
   });
   if_given<SEXP>(settings, "weights", [&](SEXP given) {
     options.weights =
-        per_variant_from(given, selection.fileset(), {"weights", read_weights, align_weights});
+        per_variant_from(given, Quantity::weight, selection.fileset(), context_from(settings));
   });
   return options;
 }
@@ -112,6 +107,11 @@ Context context_from(const Rcpp::List& settings) {
   if_given<std::string>(settings, "device",
                         [&](Text name) { context.device = parse_device(name); });
   return context;
+}
+
+Rcpp::RObject names_of(const Rcpp::List& genotypes, const Selection& selection) {
+  if (genotypes.containsElementNamed("names")) return genotypes["names"];
+  return Rcpp::wrap(selection.names());
 }
 
 std::vector<Variant> variants_from(const Rcpp::List& table) {

@@ -21,6 +21,9 @@ bedgram::Selection selection_from(SEXP genotypes);
 bedgram::GrmOptions options_from(const Rcpp::List& settings, const bedgram::Selection& selection);
 bedgram::Context context_from(const Rcpp::List& settings);
 
+// Of the samples. A lazy matrix brings its own, which may have been changed or be absent.
+Rcpp::RObject names_of(const Rcpp::List& genotypes, const bedgram::Selection& selection);
+
 // From columns `id`, `allele1`, `allele2`, `chromosome` and `position`, of which all but the first
 // may be absent. The text stays R's.
 std::vector<bedgram::Variant> variants_from(const Rcpp::List& table);

@@ -2,19 +2,13 @@
 #include <cmath>
 
 #include "bedgram/devices.hpp"
-#include "bedgram/pca.hpp"
 #include "bedgram/related.hpp"
+#include "bedgram/stats.hpp"
 #include "convert.h"
 
 using namespace bedgram;
 
 namespace {
-
-// A lazy matrix brings its own names, which may have been changed or be absent.
-Rcpp::RObject names_of(const Rcpp::List& genotypes, const Selection& selection) {
-  if (genotypes.containsElementNamed("names")) return genotypes["names"];
-  return Rcpp::wrap(selection.names());
-}
 
 Rcpp::List count_columns(const std::vector<Counts>& counts) {
   const auto whole = [&](std::uint32_t Counts::*field) {
@@ -160,14 +154,16 @@ Rcpp::List core_sparse_grm(const Rcpp::List& genotypes, const Rcpp::List& settin
     const Selection selection = selection_from(genotypes);
     const GrmOptions options = options_from(settings, selection);
     const Context context = context_from(settings);
-    // Half of the memory is for the entries, of which R and Matrix make several copies.
-    const std::size_t room = usable_memory(context) / 2;
+    // R and Matrix make several copies of the entries.
+    const std::size_t side = selection.samples().size();
+    GrmJob job(selection, options, context,
+               {.sink_bytes = 4 * side * sizeof(PairSink::Entry), .sink_share = 0.5});
     PairSink sink(options.cutoff.value_or(kUsualCutoff),
-                  std::min(room / 4, kMaxCount * sizeof(PairSink::Entry)));
-    const GrmReport outcome = compute_grm(selection, options, context, sink, {.sink_bytes = room});
+                  std::min(job.sink_bytes() / 4, kMaxCount * sizeof(PairSink::Entry)));
+    job.run(sink, {0, side});
+    const GrmReport outcome = job.report();
     report(settings, outcome.summary, outcome.warnings);
     const Rcpp::RObject names = names_of(genotypes, selection);
-    const std::size_t side = selection.samples().size();
     return entry_columns(sink.entries, {side, side}, Rcpp::List::create(names, names));
   });
 }
@@ -204,48 +200,6 @@ Rcpp::List core_related(const Rcpp::List& genotypes, const Rcpp::List& settings)
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> core_degree_cutoffs() { return {kDegreeCutoffs.begin(), kDegreeCutoffs.end()}; }
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_pca(const Rcpp::List& genotypes, int components, double tolerance,
-                    const Rcpp::List& settings) {
-  return with_r_errors([&] {
-    const Selection selection = selection_from(genotypes);
-    const Pca pca =
-        compute_pca(selection, options_from(settings, selection),
-                    {static_cast<std::size_t>(components), tolerance}, context_from(settings));
-    report(settings, pca.summary, pca.warnings);
-    return Rcpp::List::create(
-        Rcpp::Named("values") = pca.components.eigenvalues, Rcpp::Named("scores") = pca.scores,
-        Rcpp::Named("loadings") = pca.components.loadings,
-        Rcpp::Named("center") = pca.components.scaling.centers,
-        Rcpp::Named("scale") = pca.components.scaling.scales,
-        Rcpp::Named("divisor") = pca.components.divisor, Rcpp::Named("trace") = pca.trace,
-        Rcpp::Named("variants") = variant_columns(selection.fileset().variants(pca.variants)),
-        Rcpp::Named("names") = names_of(genotypes, selection));
-  });
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP core_project(const Rcpp::List& genotypes, const Rcpp::List& pca, const Rcpp::List& settings) {
-  return with_r_errors([&]() -> SEXP {
-    using Numbers = std::vector<double>;
-    const Selection selection = selection_from(genotypes);
-    const Rcpp::List table = pca["variants"];
-    const Components components{
-        {Rcpp::as<Numbers>(table["center"]), Rcpp::as<Numbers>(table["scale"])},
-        Rcpp::as<double>(pca["divisor"]),
-        Rcpp::as<Numbers>(pca["values"]),
-        Rcpp::as<Numbers>(pca["loadings"])};
-    const Projection projection =
-        project(selection, components, variants_from(table), context_from(settings));
-    report(settings, projection.summary, projection.warnings);
-    const Rcpp::List dimnames = Rcpp::List::create(names_of(genotypes, selection), R_NilValue);
-    const Rcpp::Shield<SEXP> scores(
-        new_matrix(REALSXP, selection.samples().size(), components.eigenvalues.size(), dimnames));
-    std::ranges::copy(projection.scores, REAL(scores));
-    return scores;
-  });
-}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_devices() {

@@ -39,7 +39,12 @@ std::uint32_t checksum_of_names(const Fileset& fileset) {
   std::string line;
   const auto add = [&](std::initializer_list<std::string_view> fields) {
     line.clear();
-    for (const std::string_view field : fields) line.append(field).append("\t");
+    // Saved checksums are of the IDs without any quotes around them.
+    for (std::string_view field : fields) {
+      if (field.size() > 1 && field.front() == '"' && field.back() == '"')
+        field = field.substr(1, field.size() - 2);
+      line.append(field).append("\t");
+    }
     checksum = checksum_of(line, checksum);
   };
   for (const Sample& sample : fileset.samples()) add({sample.fid, sample.iid});

@@ -49,6 +49,15 @@ Rcpp::List core_grm_files(const std::string& path, SEXP format, bool is_sparse) 
   });
 }
 
+// Whether they are one object in memory, and not just equal.
+// [[Rcpp::export(rng = false)]]
+bool core_is_same_object(SEXP one, SEXP other) { return one == other; }
+
+// [[Rcpp::export(rng = false)]]
+std::string core_stored_ids_path(const std::string& path, SEXP format) {
+  return with_r_errors([&] { return GrmFiles::existing(path, format_from(format)).ids_path(); });
+}
+
 // A matrix, or for a sparse format a list of its entries.
 // [[Rcpp::export(rng = false)]]
 SEXP core_read_grm(const std::string& path, SEXP format, bool counts) {
@@ -81,10 +90,12 @@ void core_write_grm(SEXP grm, const std::string& path, SEXP format, bool is_spar
     const bool is_list = TYPEOF(grm) == VECSXP;
     const std::vector<PairSink::Entry> entries =
         is_list ? entries_from(grm) : std::vector<PairSink::Entry>{};
+    OutputSet outputs;
     write_grm({path, format_from(format), usual_format(is_sparse)},
               {samples, values_of(is_list ? R_NilValue : grm), entries, values_of(counts),
                cutoff == R_NilValue ? std::nullopt : std::optional(Rcpp::as<double>(cutoff))},
-              context_from(Rcpp::List()));
+              context_from(Rcpp::List()), outputs);
+    outputs.commit();
   });
 }
 

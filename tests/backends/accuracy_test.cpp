@@ -99,7 +99,7 @@ TEST_F(Accuracy, MeanImputationStaysPositiveSemiDefinite) {
 }
 
 TEST_F(Accuracy, SeveralBlocksOfTheRepeatedFixture) {
-  constexpr std::size_t kSide = 3300;
+  constexpr std::size_t kSide = 4200;
   Genotypes genotypes(kT.size());
   for (std::size_t at = 0; at < kSide * kT.size(); ++at) {
     genotypes[at / kSide].push_back(kT[at / kSide][at % 4]);
@@ -107,7 +107,8 @@ TEST_F(Accuracy, SeveralBlocksOfTheRepeatedFixture) {
   write(kT);
   const Result small = grm();
   write(genotypes);
-  const Result large = grm();
+  const Result large = grm({}, {.threads = 2});
+  ASSERT_GT(large.blocks, 1);
   double largest = 0;
   for (std::size_t at = 0; at < large.values.size(); ++at) {
     largest =

@@ -18,11 +18,6 @@ Genotypes cohort(std::size_t samples, std::size_t variants, double maf, double m
   return genotypes;
 }
 
-Genotypes joined(Genotypes first, const Genotypes& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 void check(const BackendCase& backend, const Genotypes& genotypes,
            const char* method = "standardized", MissingRule missing = MissingRule::pairwise) {
   Scratch().require_oracle_agrees(genotypes, method, missing, backend.make);
@@ -140,6 +135,35 @@ void leave_one_chromosome_out(const BackendCase& backend) {
         if ((own == "2" ? "chr2" : own) != result.left_out) rest.push_back(genotypes[at]);
       }
       require_near(result, oracle::grm(rest, method, true));
+    }
+  }
+}
+
+// Frequencies that the calls belie, and weights that dwarf the rest, on one chromosome or on two.
+void extreme_frequencies_and_weights(const BackendCase& backend) {
+  Random random(14);
+  const Scratch scratch;
+  for (const auto& [method, frequency, weight] : {std::tuple("dominance", 1e-5, 1.0),
+                                                  {"standardized", 2e-9, 1.0},
+                                                  {"standardized", 0.2, 1e11}}) {
+    Genotypes genotypes = cohort(12, 30, 0.2, 0.15, random);
+    oracle::Given given{std::vector(30, 0.3), std::vector(30, 1.0)};
+    given.frequencies[0] = given.frequencies[4] = frequency;
+    given.weights[0] = weight;
+    genotypes[0] = {kNa, 2, 2, 1, 0, 0, 1, 0, 0, 0, kNa, 0};
+    genotypes[4] = {0, 0, 0, 0, 2, 2, 1, kNa, 0, 0, 0, 0};
+    scratch.write(genotypes, {"1", "2", "3"});
+    const Fileset fileset({scratch.prefix});
+    GrmOptions options{
+        .method = method, .frequencies = {given.frequencies}, .weights = {given.weights}};
+    require_near(grm_of(Selection(fileset), options, {}, backend.choice()),
+                 oracle::grm(genotypes, method, true, given));
+    options.loco = true;
+    const std::vector<Result> results = grms_of(Selection(fileset), options, {}, backend.choice());
+    for (std::size_t left_out = 0; left_out < 3; ++left_out) {
+      oracle::Given rest = given;
+      for (std::size_t at = left_out; at < genotypes.size(); at += 3) rest.weights[at] = 0;
+      require_near(results.at(left_out), oracle::grm(genotypes, method, true, rest));
     }
   }
 }
@@ -280,6 +304,7 @@ std::vector<ConformanceCase> conformance_cases() {
           {"KingAndIbs", king_and_ibs},
           {"GivenFrequenciesAndWeights", given_frequencies_and_weights},
           {"LeaveOneChromosomeOut", leave_one_chromosome_out},
+          {"ExtremeFrequenciesAndWeights", extreme_frequencies_and_weights},
           {"AgainstAReference", against_a_reference},
           {"ProductsWithDenseColumns", products_with_dense_columns},
           {"ThreadsChangeNoBit", threads_change_no_bit}};

@@ -21,8 +21,10 @@ void compute(const std::string& name) {
   GrmOptions options;
   if (name == "keep") selection.keep(name);
   if (name == "extract") selection.extract(name);
-  if (name.starts_with("freq")) options.frequencies = read_frequencies(fileset, name);
-  if (name == "weights") options.weights = read_weights(fileset, name);
+  if (name.starts_with("freq"))
+    options.frequencies = read_per_variant(Quantity::frequency, fileset, name, kOneThread);
+  if (name == "weights")
+    options.weights = read_per_variant(Quantity::weight, fileset, name, kOneThread);
   if (name == "out.journal") {
     write_grm_files(selection, options, {"out"}, kOneThread);
     return;

@@ -165,12 +165,12 @@ TEST_F(CommandLine, TakesSeveralFilesetsWhereverItTakesOne) {
   EXPECT_THAT(read_matrix(path("both")),
               testing::Pointwise(testing::DoubleNear(1e-10), read_matrix(path("plain"))));
   EXPECT_THAT(shell("for f in bed bim fam; do cp a.$f c.$f; done; \"$B\" grm a b c --out out").err,
-              mentions({"snp1", "count twice"}));
+              mentions({"snp1", "overlap in 90 variants"}));
 
   std::ignore = output_of("pca a --out pca");
   EXPECT_THAT(files(), testing::Not(testing::Contains("pca.projected.eigenvec")));
   EXPECT_THAT(shell("\"$B\" simulate --samples 2 --variants 90 --missing-rate 0.5 --out gaps; "
-                    "\"$B\" pca a --project gaps --out pca")
+                    "\"$B\" pca a --project gaps --projection simple --out pca")
                   .err,
               mentions({"missing in 2 samples"}));
 }
@@ -282,6 +282,41 @@ TEST_F(CommandLine, SimulateTakesItsOptions) {
       "simulate --samples 50 --variants 40 --chromosomes 2 --maf 0.4 --max-maf 0.5 --families 2 "
       "--children 3 --populations 2 --fst 0.01 --missing-rate 1 --seed 9 --out other");
   EXPECT_THAT(output_of("info other"), mentions({"50 (44 founders)", "1 (20), 2 (20)", "100%"}));
+}
+
+TEST_F(CommandLine, AValueThatCannotBeParsedIsABadArgument) {
+  for (const std::string arguments :
+       {"grm --device foo", "grm --memory 4000", "grm --threads x", "grm --part 0/2",
+        "grm --missing no", "pca --project data --projection x", "pca --projection simple"}) {
+    EXPECT_EQ(shell("\"$B\" " + arguments + " data --out out").status, 2) << arguments;
+  }
+}
+
+TEST_F(CommandLine, LikePlink2NeedsFoundersOrTheWordToDoWithout) {
+  write_lines(".fam", 4,
+              [](std::size_t at) { return "F S" + std::to_string(at) + " dad mum 1 -9"; });
+  EXPECT_THAT(error_of("\"$B\" grm data --like plink2 --out out"),
+              mentions({"data.fam", "nonfounders"}));
+  std::ignore = output_of("grm data --like plink2 --nonfounders --format rel-bin --out out");
+  EXPECT_THAT(matrix(), is_standardized_t());
+}
+
+TEST_F(CommandLine, TakesMoreFilesetsThanItMayOpen) {
+  const Run run = shell(
+      "for k in $(seq 70); do cp data.bed c$k.bed; cp data.fam c$k.fam; sed s/^1/s$k/\\;s/v/v$k./ "
+      "data.bim >c$k.bim; done; "
+      "ulimit -n 40; \"$B\" grm c*.bed --format rel-bin --out out && \"$B\" grm c*.bed --no-mmap "
+      "--format rel-bin --out read");
+  EXPECT_THAT(run.out, mentions({"210 variants"})) << run.err;
+  EXPECT_THAT(matrix(), is_standardized_t());
+  EXPECT_THAT(read_matrix(path("read")), is_standardized_t());
+}
+
+TEST_F(CommandLine, APairwisePcaUsesTheTemporaryFolder) {
+  std::ignore =
+      output_of("simulate --samples 8200 --variants 8 --maf 0.2 --missing-rate 0.01 --out tall");
+  EXPECT_THAT(error_of("\"$B\" pca tall --like gcta --no-mmap --temp-dir /proc --out out"),
+              mentions({"temporary file in /proc"}));
 }
 
 TEST_F(CommandLine, ExplainsItself) {

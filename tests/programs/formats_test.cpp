@@ -25,7 +25,13 @@ class Formats : public WithShell {
   }
 
   void write_grm_bin(const std::vector<double>& matrix, const std::vector<double>& counts) const {
-    write_grm({out, std::nullopt}, {.samples = two, .matrix = matrix, .counts = counts}, {});
+    store({out, std::nullopt}, {.samples = two, .matrix = matrix, .counts = counts});
+  }
+
+  static void store(const GrmFiles& files, const StoredGrm& grm) {
+    OutputSet outputs;
+    write_grm(files, grm, {}, outputs);
+    outputs.commit();
   }
 
   std::string out = path("out");
@@ -105,11 +111,9 @@ TEST_F(Formats, WrittenInBlocksReadBackWhole) {
     const bool has_counts = format == "grm-bin" || format == "grm-gz";
     EXPECT_TRUE(!has_counts || read_matrix(out + suffix, Content::counts) == counts) << format;
 
-    write_grm(files,
-              {.samples = fileset.samples(),
-               .matrix = result.values,
-               .counts = {counts.data(), has_counts ? counts.size() : 0}},
-              {});
+    store(files, {.samples = fileset.samples(),
+                  .matrix = result.values,
+                  .counts = {counts.data(), has_counts ? counts.size() : 0}});
     EXPECT_TRUE(read_file(path("again") + suffix) == read_file(out + suffix)) << format;
   }
 }
@@ -172,6 +176,49 @@ TEST_F(Formats, ATextFileThatIsCutShortOrDamagedIsRefused) {
   }
 }
 
+TEST_F(Formats, NoCutLeavesAMatrixThatIsRead) {
+  Random random(101);
+  write(random_genotypes(5, 40, 0.2, 0, random));
+  for (const auto& [format, suffix] :
+       {std::pair("grm-sp", ".grm.sp"), {"rel-bin", ".rel.bin"}, {"grm-gz", ".grm.gz"}}) {
+    save({}, format);
+    const std::string file = out + suffix;
+    const std::string whole = read_file(file);
+    for (std::size_t size = 0; size + 2 < whole.size(); ++size) {
+      write_file(file, whole.substr(0, size));
+      EXPECT_THAT(refusal(Fault::input, [&] { read_matrix(file); }), mentions({file})) << size;
+    }
+  }
+}
+
+TEST_F(Formats, APrefixWithSeveralMatricesIsAmbiguous) {
+  write(kT);
+  save();
+  save({}, "rel");
+  EXPECT_THAT(refusal(Fault::usage, [&] { read_matrix(out); }),
+              mentions({"out.grm.bin", "out.rel"}));
+  EXPECT_THAT(read_matrix(out + ".rel.id"), testing::SizeIs(16));
+  save({}, "grm-sp");
+  EXPECT_THAT(refusal(Fault::usage, [&] { read_matrix(out + ".grm.id"); }),
+              mentions({"out.grm.bin", "out.grm.sp"}));
+}
+
+TEST_F(Formats, MatricesAreTextLikeAnyOther) {
+  write_file(out + ".rel.id", "FID IID\r# two of them\rF a\rF b\r");
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : std::string(70001, '\n') + "1\r\n0.25 2") utf16 += {letter, '\0'};
+  for (const std::string& text :
+       {std::string("1\r0.25 2\r"), std::string("# made by hand\n1\n0.25 2\n"), utf16}) {
+    write_file(out + ".rel", text);
+    EXPECT_THAT(load(), ElementsAre(1, 0.25, 0.25, 2));
+  }
+  // The line ends straddle the pieces that are read.
+  std::string blank_lines = " ";
+  for (int line = 0; line < 40000; ++line) blank_lines += "\r\n";
+  write_file(out + ".rel", blank_lines + "x");
+  EXPECT_THAT(refusal(Fault::input, [&] { std::ignore = load(); }), mentions({"line 40001"}));
+}
+
 TEST_F(Formats, AMatrixReplacesAllOfAnEarlierOne) {
   const std::vector matrix{1.0, 0.25, 0.25, 2.0};
   write_grm_bin(matrix, {7.0});
@@ -190,6 +237,17 @@ TEST_F(Formats, WhatCannotBeStoredIsRefused) {
   EXPECT_THAT(problem(Fault::usage, {1, 0.2, 0.3, 1}), mentions({"not symmetric", "1 and 2"}));
   EXPECT_THAT(problem(Fault::usage, {1, NAN, 0, 1}), mentions({"not symmetric"}));
   EXPECT_THAT(problem(Fault::usage, {1, 0, 1}), mentions({"one row and one column"}));
+  const std::vector<double> with_nan{1, NAN, NAN, 1};
+  EXPECT_THAT(refusal(Fault::usage,
+                      [&] {
+                        store({out, "grm-sp"}, {.samples = two, .matrix = with_nan});
+                      }),
+              mentions({"NA", "as 0"}));
+  EXPECT_THAT(refusal(Fault::usage,
+                      [&] {
+                        write_grm_bin({1, 0, 0, 1}, {NAN});
+                      }),
+              mentions({"counts", "NA"}));
   two[0].iid = "a\nb";
   EXPECT_THAT(problem(Fault::usage, {1, 0, 0, 1}), mentions({"line end"}));
   two[0].iid = "c";

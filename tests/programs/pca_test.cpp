@@ -85,30 +85,21 @@ TEST_F(PcaTest, DoNotDependOnTheThreads) {
               pca(genotypes, {2}, {}, {.threads = 5}).scores);
 }
 
-TEST_F(PcaTest, ProjectTheirOwnSamplesOntoTheirScoresWhicheverAlleleIsCounted) {
-  Genotypes genotypes = random_genotypes(90, 200, 0.1, 0.03, random);
-  const Pca found = pca(genotypes, {4, 1e-11});
-  const Fileset reference({prefix});
-  const Scratch other;
-  std::string bim;
-  std::ranges::reverse(genotypes);
-  for (std::size_t at = 0; at < genotypes.size(); ++at) {
-    bim += "1 v" + std::to_string(200 - at) + " 0 1 " + (at % 3 == 0 ? "C A\n" : "A C\n");
-    for (std::int8_t& call : genotypes[at])
-      call = static_cast<std::int8_t>(at % 3 == 0 && call != kNa ? 2 - call : call);
+TEST_F(PcaTest, AreThePairwiseMatrixsForPlink2AndGcta) {
+  Genotypes genotypes = random_genotypes(70, 400, 0.2, 0.02, random);
+  for (std::size_t at = 0; at < genotypes.size(); ++at)
+    std::fill_n(genotypes[at].begin(), at % 20, kNa);
+  for (const GrmOptions& grm :
+       {GrmOptions{.like = "gcta"}, {.like = "plink2"}, {.missing = MissingRule::pairwise}}) {
+    expect_top_eigenpairs(pca(genotypes, {4, 1e-9}, grm),
+                          oracle::grm(genotypes, "standardized", true), 1e-9);
   }
-  other.write(genotypes);
-  write_file(other.prefix + ".bim", bim);
-  const Fileset fileset({other.prefix});
-  Selection selection(fileset);
-  const Projection all =
-      project(selection, found.components, reference.variants(found.variants), {});
-  EXPECT_THAT(all.scores, is_fractions(found.scores, 1));
-  EXPECT_THAT(all.warnings, testing::IsEmpty());
+  expect_top_eigenpairs(pca(genotypes, {4, 1e-9}, {.missing = MissingRule::mean, .like = "gcta"}),
+                        oracle::grm(genotypes, "standardized", false), 1e-9);
 
-  selection.pick_variants(all_indices(100));
-  EXPECT_THAT(project(selection, found.components, reference.variants(found.variants), {}).warnings,
-              testing::ElementsAre(mentions({"matches 100 of the 200", "shrinks"})));
+  for (auto& calls : genotypes) calls[0] = kNa;
+  EXPECT_THAT(refusal(Fault::usage, [&] { pca(genotypes, {}, {.like = "plink2"}); }),
+              mentions({"S1", "missing to mean"}));
 }
 
 }  // namespace

@@ -71,3 +71,15 @@ gemma <- function(fileset, ...) {
   run("gemma", "-bfile", fileset, ..., "-outdir", folder, "-o", "out")
   file.path(folder, "out")
 }
+
+expect_same_pca <- function(name, ours, theirs) {
+  values <- function(prefix) read_numbers(prefix, ".eigenval")
+  expect_close(paste(name, "eigenvalues"), values(ours), values(theirs), 1.1e-5)
+  ours <- read_table(ours, ".eigenvec")
+  theirs <- read_table(theirs, ".eigenvec")
+  testthat::expect_identical(ours[1:2], theirs[1:2])
+  ours <- as.matrix(ours[-(1:2)])
+  theirs <- as.matrix(theirs[-(1:2)])
+  signs <- rep(sign(colSums(ours * theirs)), each = nrow(ours))
+  expect_close(paste(name, "eigenvectors"), ours * signs, theirs, 2e-6)
+}

@@ -2,7 +2,7 @@
 for (name in c("HLC", "mouse_hs1940", "EUR_subset")) {
   fileset <- file.path(data_folder, name)
   in_r <- function(...) suppressMessages(bedgram::bed_tcrossprod(fileset, like = "plink2", ...))
-  plink2 <- function(...) output_of("plink2", "--bfile", fileset, "--bad-freqs", ...)
+  plink2 <- function(...) output_of("plink2", "--bfile", fileset, "--nonfounders", ...)
 
   test_that(paste("KING and its table are plink2's on", name), {
     cutoff <- if (name == "mouse_hs1940") 0.177 else 0.01
@@ -30,7 +30,7 @@ for (name in c("HLC", "mouse_hs1940", "EUR_subset")) {
 
   test_that(paste(".rel is plink2's, and IBS plink 1.9's, on", name), {
     theirs <- plink2("--make-rel")
-    ours <- bedgram_grm(fileset, "--like", "plink2", "--format", "rel")
+    ours <- bedgram_grm(fileset, "--like", "plink2", "--nonfounders", "--format", "rel")
     expect_close(
       paste(name, ".rel"), read_numbers(ours, ".rel"), read_numbers(theirs, ".rel"), 1.1e-5
     )
@@ -47,19 +47,26 @@ for (name in c("HLC", "mouse_hs1940", "EUR_subset")) {
   })
 
   test_that(paste("the PCA is plink2's, up to sign, on", name), {
-    theirs <- plink2("--pca", 5, "meanimpute")
-    ours <- output_of("bedgram", "pca", fileset, "--like", "plink2", "-k", 5, "--tolerance", 1e-8)
-    values <- function(prefix) read_numbers(prefix, ".eigenval")
-    expect_close(paste(name, "eigenvalues"), values(ours), values(theirs), 1.1e-5)
-    ours <- read_table(ours, ".eigenvec")
-    theirs <- read_table(theirs, ".eigenvec")
-    expect_identical(ours[1:2], theirs[1:2])
-    signs <- rep(sign(colSums(ours[3:7] * theirs[3:7])), each = nrow(ours))
-    expect_close(
-      paste(name, "eigenvectors"), as.matrix(ours[3:7]) * signs, as.matrix(theirs[3:7]), 2e-6
+    pca <- c("pca", fileset, "--like", "plink2", "--nonfounders", "-k", 5, "--tolerance", 1e-8)
+    expect_same_pca(name, output_of("bedgram", pca), plink2("--pca", 5))
+    expect_same_pca(
+      name, output_of("bedgram", pca, "--missing", "mean"), plink2("--pca", 5, "meanimpute")
     )
   })
 }
+
+test_that("held-out samples of EUR_subset get the spread of the training samples", {
+  fileset <- file.path(data_folder, "EUR_subset")
+  training <- 1:379 %% 3 != 0
+  pca <- suppressMessages(bedgram::bed_pca(fileset, samples = training))
+  spread <- function(...) {
+    scores <- suppressMessages(predict(pca, fileset, ...))
+    sqrt(colMeans(scores[!training, ]^2) / colMeans(scores[training, ]^2))
+  }
+  cat("\nSpread, simple:", round(spread(projection = "simple"), 2), "corrected:", round(spread(), 2))
+  expect_lt(max(spread(projection = "simple")), 0.7)
+  expect_lt(max(abs(spread() - 1)), 0.25)
+})
 
 test_that(".grm.gz is plink 1.9's", {
   for (fileset in file.path(data_folder, c("HLC", "EUR_subset"))) {
@@ -74,8 +81,16 @@ test_that(".grm.gz is plink 1.9's", {
 test_that("frequencies from plink's files give plink2's matrix", {
   fileset <- file.path(data_folder, "EUR_subset")
   half <- withr::local_tempfile(lines = readLines(paste0(fileset, ".fam"), 200))
-  for (peer in list(c("plink2", ".afreq"), c("plink1.9", ".frq"))) {
-    counted <- output_of(peer[[1]], "--bfile", fileset, "--keep", half, "--freq")
-    expect_like_plink2(fileset, c("--read-freq", paste0(counted, peer[[2]]), "--maf", 0.01))
+  reports <- list(
+    c("plink2", ".afreq", "--freq"), c("plink2", ".acount.zst", "--freq", "counts", "zs"),
+    c("plink2", ".afreq", "--freq", "cols=pos,ref,alt1,reffreq"),
+    c("plink2", ".gcount", "--geno-counts"),
+    c("plink2", ".gcount", "--geno-counts", "cols=ref,alt,numeq"),
+    c("plink1.9", ".frq.gz", "--freq", "gz"), c("plink1.9", ".frq.counts", "--freq", "counts"),
+    c("plink1.9", ".frqx", "--freqx")
+  )
+  for (report in reports) {
+    counted <- output_of(report[[1]], "--bfile", fileset, "--keep", half, report[-(1:2)])
+    expect_like_plink2(fileset, c("--read-freq", paste0(counted, report[[2]]), "--maf", 0.01))
   }
 })

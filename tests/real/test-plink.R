@@ -1,8 +1,11 @@
 test_that("like plink2 matches plink2 on the real filesets", {
   expect_like_plink2(file.path(data_folder, "HLC"))
   expect_like_plink2(file.path(data_folder, "EUR_subset"))
-  # No mouse is a founder, so plink2 has to be told to go on.
-  expect_like_plink2(file.path(data_folder, "mouse_hs1940"), theirs = "--bad-freqs")
+  # No mouse is a founder, so both stop unless they are told to take all.
+  mouse <- file.path(data_folder, "mouse_hs1940")
+  expect_error(output_of("plink2", "--bfile", mouse, "--make-grm-bin"), "founders")
+  expect_error(bedgram_grm(mouse, "--like", "plink2"), "nonfounders")
+  expect_like_plink2(mouse, "--nonfounders")
 })
 
 test_that("and in R, to double precision", {
@@ -65,4 +68,33 @@ test_that("plink 1.9 reads our files, and we read plink2's", {
 
   run("plink2", "--bfile", fileset, "--make-grm-bin", "--out", out)
   expect_equal(bedgram::read_grm(out), grm, tolerance = 1e-6)
+})
+
+test_that("every layout of plink's matrices is read, and GEMMA's", {
+  fileset <- output_of("bedgram", "simulate", "--samples", 60, "--variants", 500, "--maf", 0.2)
+  ours <- function(...) suppressMessages(bedgram::bed_tcrossprod(fileset, like = "plink2", ...))
+  ibs <- ours(method = "ibs")
+  jobs <- list(
+    list("plink2", "--make-rel", ours()), list("plink1.9", "--make-rel", ours()),
+    list("plink2", "--make-king", ours(method = "king")),
+    list("plink1.9", c("--distance", "ibs"), ibs),
+    list("plink1.9", c("--distance", "1-ibs"), 1 - ibs),
+    list("plink1.9", "--distance", 1000 * (1 - ibs))
+  )
+  for (job in jobs) {
+    for (shape in c("triangle", "square", "square0")) {
+      for (coding in list(NULL, "bin", "bin4", if (job[[1]] == "plink2") "zs" else "gz")) {
+        out <- output_of(job[[1]], "--bfile", fileset, job[[2]], shape, coding)
+        label <- toString(c(job[1:2], shape, coding))
+        expect_equal(bedgram::read_grm(out), job[[3]], tolerance = 1e-5, label = label)
+      }
+    }
+  }
+  for (modifier in list(NULL, "zs", "id-header")) {
+    out <- output_of("plink2", "--bfile", fileset, "--make-grm-list", modifier)
+    expect_equal(bedgram::read_grm(out), ours(), tolerance = 1e-5)
+    expect_true(all(bedgram::read_grm(out, "counts") == 500))
+  }
+  standardized <- bedgram::bed_tcrossprod(fileset, like = "gemma", method = "standardized")
+  expect_equal(bedgram::read_grm(gemma(fileset, "-gk", 2)), unname(standardized), tolerance = 1e-8)
 })

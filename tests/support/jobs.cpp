@@ -42,7 +42,7 @@ class CountingSink final : public GrmSink {
   MatrixSink matrices_;
 };
 
-std::string joined(const Texts& lines) {
+std::string as_text(const Texts& lines) {
   std::string text;
   for (const std::string& line : lines) text += line + "\n";
   return text;
@@ -93,9 +93,9 @@ std::vector<double> Result::row(std::size_t number) const {
   return {&values[number * side], &values[number * side] + side};
 }
 
-std::string Result::summary() const { return joined(report.summary); }
+std::string Result::summary() const { return as_text(report.summary); }
 
-std::string Result::warnings() const { return joined(report.warnings); }
+std::string Result::warnings() const { return as_text(report.warnings); }
 
 std::vector<Result> grms_of(const Selection& selection, const GrmOptions& options,
                             const Context& context, const BackendChoice& backends) {
@@ -121,6 +121,16 @@ std::vector<Result> grms_of(const Selection& selection, const GrmOptions& option
 Result grm_of(const Selection& selection, const GrmOptions& options, const Context& context,
               const BackendChoice& backends) {
   return std::move(grms_of(selection, options, context, backends).front());
+}
+
+Genotypes joined(Genotypes first, const Genotypes& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<std::int8_t> swapped(std::vector<std::int8_t> calls) {
+  for (std::int8_t& call : calls) call = static_cast<std::int8_t>(call == kNa ? kNa : 2 - call);
+  return calls;
 }
 
 Genotypes only_samples(Genotypes genotypes, const Indices& samples) {
@@ -176,6 +186,12 @@ void Scratch::write(const Genotypes& genotypes, const Texts& chromosomes) const 
     bim << chromosomes[at % chromosomes.size()] << "\tv" << at + 1 << "\t0\t" << at + 1
         << "\tA\tC\n";
   }
+}
+
+void Scratch::write_lines(const char* suffix, std::size_t count,
+                          const std::function<std::string(std::size_t)>& line_of) const {
+  std::ofstream file(prefix + suffix);
+  for (std::size_t at = 0; at < count; ++at) file << line_of(at) << '\n';
 }
 
 Result Scratch::grm(const GrmOptions& options, const Context& context,

@@ -39,6 +39,11 @@ struct Result {
   [[nodiscard]] std::string warnings() const;
 };
 
+Genotypes joined(Genotypes first, const Genotypes& second);
+
+// The counts of the other allele.
+std::vector<std::int8_t> swapped(std::vector<std::int8_t> calls);
+
 Genotypes only_samples(Genotypes genotypes, const Indices& samples);
 
 // One for each matrix of a LOCO job.
@@ -64,6 +69,10 @@ struct Scratch {
 
   // Sample i is "Fi Si", from 1, and variant k is "vk". `chromosomes` repeats as needed.
   void write(const Genotypes& genotypes, const Texts& chromosomes = {"1"}) const;
+
+  // Replaces the fileset's .bim or .fam with `count` lines.
+  void write_lines(const char* suffix, std::size_t count,
+                   const std::function<std::string(std::size_t)>& line_of) const;
 
   [[nodiscard]] Result grm(const GrmOptions& options = {}, const Context& context = {},
                            const BackendChoice& backends = {}) const;

@@ -5,13 +5,12 @@ namespace {
 
 class Chromosomes : public WithFiles {
  protected:
-  // Gives each chromosome one heterozygous variant, but for those in `haploid`, and tells by the
-  // pair counts which ones were used: sample k + 4 is called at variant k alone.
-  Texts used(const Texts& names, const GrmOptions& options = {}, const Texts& haploid = {},
-             const Texts& asked_for = {}) {
+  // Gives each chromosome one variant, and tells by the pair counts which ones were used: sample
+  // k + 4 is called at variant k alone.
+  Texts used(const Texts& names, const GrmOptions& options = {}, const Texts& asked_for = {}) {
     Genotypes genotypes;
     for (std::size_t at = 0; at < names.size(); ++at) {
-      genotypes.push_back(std::ranges::count(haploid, names[at]) > 0 ? kT[1] : kT[0]);
+      genotypes.push_back(kT[0]);
       genotypes[at].resize(4 + names.size(), kNa);
       genotypes[at][4 + at] = 0;
     }
@@ -30,7 +29,7 @@ class Chromosomes : public WithFiles {
 
 TEST_F(Chromosomes, AnyOtherNameCounts) {
   for (const Texts& names : {Texts{"1", "23", "29"}, Texts{"0", "chr1A", "scaffold_1528"},
-                             Texts{"XY", "Z", "99999999999999"}, Texts{"chr", "-1", "X_random"}}) {
+                             Texts{"XY", "2L", "99999999999999"}, Texts{"chr", "-1", "X_random"}}) {
     write(kT, names);
     EXPECT_THAT(grm().values, is_standardized_t()) << names[1];
   }
@@ -44,16 +43,12 @@ TEST_F(Chromosomes, XYAndMtAreLeftOutInAnySpelling) {
   EXPECT_THAT(grm().summary(), mentions({"Left out 2 variants on chromosomes X, MT"}));
 }
 
-TEST_F(Chromosomes, HumanCodesAreLeftOut) {
-  EXPECT_EQ(used({"0", "22", "23", "chr23", "023", "23.0", "24", "25", "26"}, {}, {"24", "26"}),
-            (Texts{"0", "22", "25"}));
-}
-
-TEST_F(Chromosomes, UnlessTheFileIsPlainlyNotHuman) {
-  EXPECT_EQ(used({"1", "23", "24", "27"}, {}, {"24"}), (Texts{"1", "23", "24", "27"}));
-  EXPECT_EQ(used({"1", "23", "24"}), (Texts{"1", "23", "24"}));
-  EXPECT_EQ(used({"1", "23", "24", "26"}, {}, {"24"}), (Texts{"1", "23", "24", "26"}));
-  EXPECT_THAT(grm().summary(), mentions({"chromosome 26 is too heterozygous"}));
+TEST_F(Chromosomes, SoAreZAndWButNotTheRomanTen) {
+  for (const GrmOptions& options : {GrmOptions{}, {.autosomes = 28}}) {
+    EXPECT_EQ(used({"1", "Z", "chrW"}, options), (Texts{"1"}));
+    EXPECT_EQ(used({"chrIX", "chrX", "chrM"}, options), (Texts{"chrIX", "chrX"}));
+    EXPECT_EQ(used({"I", "IV", "V", "X"}, options), (Texts{"I", "IV", "V"}));
+  }
 }
 
 TEST_F(Chromosomes, ASelectionDoesNotChangeTheVerdict) {
@@ -70,13 +65,14 @@ TEST_F(Chromosomes, AutosomesSettlesIt) {
 }
 
 TEST_F(Chromosomes, ThoseAskedForByNameCount) {
-  EXPECT_EQ(used({"1", "2", "23", "chrX"}, {}, {}, {"X", "2-23"}), (Texts{"2", "23", "chrX"}));
-  EXPECT_EQ(used({"1", "2", "X"}, {.like = "plink2"}, {}, {"X", "2"}), (Texts{"2"}));
+  EXPECT_EQ(used({"1", "2", "23", "chrX"}, {}, {"X", "2-23"}), (Texts{"2", "23", "chrX"}));
+  EXPECT_EQ(used({"1", "2", "X"}, {.like = "plink2"}, {"X", "2"}), (Texts{"2"}));
 }
 
 TEST_F(Chromosomes, PeersHaveTheirOwnRules) {
   const Texts names{"0", "chr2", "23", "24", "25", "26", "27", "X", "contig"};
   EXPECT_EQ(used(names, {.like = "plink2"}), (Texts{"0", "chr2", "25", "27", "contig"}));
+  EXPECT_EQ(used({"1", "23", "29", "Z", "X"}, {.like = "plink2"}), (Texts{"1", "23", "29", "Z"}));
   EXPECT_EQ(used(names, {.like = "gcta"}), (Texts{"chr2"}));
   EXPECT_EQ(used(names, {.like = "gcta", .autosomes = 24}), (Texts{"chr2", "23", "24"}));
 }

@@ -1,7 +1,9 @@
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <cerrno>
 #include <csignal>
+#include <list>
 #include <regex>
 
 #include "support/fixtures.hpp"
@@ -308,6 +310,34 @@ TEST_F(Filesets, OtherBusErrorsStillReachTheHost) {
     std::raise(SIGBUS);
   };
   EXPECT_EXIT(fault(), testing::ExitedWithCode(42), "");
+}
+
+TEST_F(Filesets, QuotesArePartOfAnIdThatAloneHasThem) {
+  write_file(prefix + ".fam", "F a 0 0 1 1\nF \"a\" 0 0 1 1\nF \"b c\" 0 0 1 1\nF d 0 0 1 1\n");
+  write_file(prefix + ".bim", "1 v1 0 1 A C\n1 \"v2\" 0 2 A C\n1 v3 0 3 A C\n");
+  const Fileset fileset({prefix});
+  Selection selection(fileset);
+  EXPECT_THAT(selection.names(), ElementsAre("a", "\"a\"", "b c", "d"));
+  EXPECT_EQ(fileset.variant(1).id, "\"v2\"");
+  write_file(path("list"), "F \"a\"\n\"F\" \"d\"\n\"v2\"\n");
+  selection.keep(path("list"));
+  selection.extract(path("list"));
+  EXPECT_THAT(selection.samples(), ElementsAre(1, 3));
+  EXPECT_THAT(selection.variants(), ElementsAre(1));
+}
+
+TEST_F(Filesets, AChangeIsSeenWithoutADescriptorToo) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit low{64, limit.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &low);
+  std::list<Fileset> many;
+  for (int count = 0; count < 100; ++count) many.emplace_back(Texts{prefix});
+  setrlimit(RLIMIT_NOFILE, &limit);
+  EXPECT_THAT(grm_of(Selection(many.back())).values, is_standardized_t());
+  std::filesystem::resize_file(prefix + ".bed", 4);
+  EXPECT_THAT(refusal(Fault::input, [&] { many.back().require_unchanged(); }),
+              mentions({"changed"}));
 }
 
 TEST_F(Filesets, AnyOfTheNamesOpensIt) {

@@ -1,8 +1,10 @@
 #include "util/resources.hpp"
 
 #include <cstdlib>
+#include <map>
 
 #include "support/fixtures.hpp"
+#include "util/slurm.hpp"
 #include "util/team.hpp"
 
 namespace bedgram::test {
@@ -43,6 +45,32 @@ TEST_F(Resources, SlurmLimitsTheDefaultThreads) {
   EXPECT_EQ(usable_threads({}), 1);
   EXPECT_EQ(usable_threads({.threads = 5}), 5);
   unsetenv("SLURM_CPUS_PER_TASK");
+}
+
+TEST_F(Resources, TheLowerOfSlurmsTwoLimitsBindsAndTmpfsIsUsedMemory) {
+  put("proc/self/cgroup", "0::/job\n3:cpuacct,cpu:/job\n");
+  put("sys/fs/cgroup/job/memory.max", "8000\n");
+  put("sys/fs/cgroup/job/memory.high", "4000\n");
+  put("sys/fs/cgroup/job/memory.stat", "anon 1000\nfile 2500\nshmem 500\n");
+  put("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
+  put("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+  std::filesystem::create_symlink("cpu,cpuacct", folder / "sys/fs/cgroup/cpuacct");
+  EXPECT_EQ(read_cgroup_limits(folder).free_bytes, 2500);
+  EXPECT_EQ(read_cgroup_limits(folder).cores, 2);
+}
+
+TEST_F(Resources, SlurmsTasksShareTheirNodesAllocation) {
+  const std::map<const char*, const char*> variables{
+      {"SLURM_CPUS_ON_NODE", "8"}, {"SLURM_GTIDS", "4,5,6,7"}, {"SLURM_MEM_PER_CPU", "100"}};
+  for (const auto& [name, value] : variables) setenv(name, value, 1);
+  EXPECT_EQ(slurm_cores(), 2);
+  EXPECT_EQ(slurm_memory(), 200 << 20);
+  EXPECT_LT(usable_memory({}), 200 << 20);
+  setenv("SLURM_MEM_PER_NODE", "4000", 1);
+  EXPECT_EQ(slurm_memory(), 1000 << 20);
+  unsetenv("SLURM_MEM_PER_NODE");
+  for (const auto& [name, value] : variables) unsetenv(name);
+  EXPECT_FALSE(slurm_memory());
 }
 
 TEST_F(Resources, MemorySizesNeedAUnit) {

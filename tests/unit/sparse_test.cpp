@@ -144,33 +144,5 @@ TEST_F(Sparse, CountsAreWholeAcrossPiecesOfPairsAndVariants) {
   }
 }
 
-TEST(UnrelatedSets, AreValidAndNearlyAlwaysTheLargest) {
-  constexpr Index kSamples = 11;
-  Random random(47);
-  std::size_t short_by = 0;
-  for (int round = 0; round < 200; ++round) {
-    std::vector<RelatedPair> pairs;
-    for (Index at = 0; at < kSamples * kSamples; ++at) {
-      if (at / kSamples > at % kSamples && random() % 10 <= round % 5U)
-        pairs.push_back({at / kSamples, at % kSamples});
-    }
-    const auto is_valid = [&](unsigned set) {
-      return std::ranges::none_of(pairs, [&](const RelatedPair& one) {
-        return (set >> one.later & set >> one.earlier & 1) != 0;
-      });
-    };
-    int largest = 0;
-    for (unsigned set = 0; set < 1U << kSamples; ++set) {
-      if (std::popcount(set) > largest && is_valid(set)) largest = std::popcount(set);
-    }
-    unsigned found = 0;
-    for (const bool is_kept : find_unrelated(kSamples, pairs))
-      found = found >> 1 | unsigned{is_kept} << (kSamples - 1);
-    EXPECT_TRUE(is_valid(found));
-    short_by += largest - std::popcount(found);
-  }
-  EXPECT_LE(short_by, 2);
-}
-
 }  // namespace
 }  // namespace bedgram::test

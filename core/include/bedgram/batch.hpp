@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,8 +34,13 @@ struct GrmOutput {
   std::optional<Precision> precision;  // default: by the format
   std::optional<Part> part;
   bool dry_run = false;
-  std::string command_line;  // for the log
+  std::string command_line;         // for the log
+  std::vector<std::string> inputs;  // which no output may replace
 };
+
+// Keeps other jobs off a prefix while it lives. It throws if one is there.
+using PrefixLock = std::shared_ptr<const void>;
+PrefixLock lock_prefix(const std::string& prefix);
 
 struct Outcome {
   std::vector<std::string> summary;

@@ -23,6 +23,7 @@ struct Context {
   std::function<void(const std::string&)> on_warning;
 
   std::string temporary_folder;  // empty: TMPDIR
+  std::size_t held_bytes = 0;    // that the caller holds, and that count against `memory`
 };
 
 constexpr std::size_t kMaxThreads = 4096;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,12 +16,15 @@
 
 namespace bedgram {
 
+enum class Sex : std::uint8_t { unknown, male, female };
+
 struct Sample {
   std::string fid;
   std::string iid;
   bool founder = true;     // neither parent is named
   std::size_t line = 0;    // in the file that lists it, for messages
   bool phenotyped = true;  // its phenotype is not -9 or NA
+  Sex sex = Sex::unknown;
 };
 
 // One line of a .bim. The text belongs to the fileset.
@@ -46,9 +50,17 @@ struct KnownSizes {
   std::vector<std::size_t> variants;  // of each .bed
 };
 
+struct Karyotype;
+
 // One or more .bed/.bim/.fam trios with the same samples, their variants joined in order.
 class Fileset final : public Source {
  public:
+  // A variant that an earlier one of the joined filesets has too.
+  struct Copy {
+    Index variant;
+    Index original;
+  };
+
   // Each path is a prefix, or the name of any of the three files.
   explicit Fileset(const std::vector<std::string>& paths, Access access = Access::mapped,
                    const KnownSizes& known = {});
@@ -65,6 +77,12 @@ class Fileset final : public Source {
   [[nodiscard]] const std::vector<std::string>& chromosomes() const { return chromosomes_; }
 
   [[nodiscard]] const Indices& chromosome_of() const { return chromosome_of_; }
+
+  // Which chromosomes are no autosomes. It is decided on the first call.
+  [[nodiscard]] const Karyotype& karyotype() const;
+
+  // In order.
+  [[nodiscard]] const std::vector<Copy>& copies() const { return copies_; }
 
   // For messages: the first .bed (and how many follow), and the first .fam.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -84,9 +102,15 @@ class Fileset final : public Source {
   // Of each .bed, as it was given.
   [[nodiscard]] std::vector<std::string> bed_paths() const;
 
+  // With each .bim and .fam.
+  [[nodiscard]] std::vector<std::string> all_paths() const;
+
   [[nodiscard]] const std::uint8_t* find_row(Index variant, Range bytes) const override;
   void copy_rows(std::span<const Index> variants, Range bytes, std::uint8_t* target) const override;
   void require_unchanged() const override;
+
+  // Only the .bed that has this variant.
+  void require_unchanged(Index variant) const;
 
  private:
   struct Part;
@@ -96,7 +120,7 @@ class Fileset final : public Source {
   void add_part(const std::string& prefix, Access access, const KnownSizes& known,
                 ChromosomePlaces& places);
   void add_variant(std::string_view chromosome, ChromosomePlaces& places);
-  void warn_of_overlap();
+  void look_for_overlap();
 
   std::vector<Part> parts_;
   std::vector<Sample> samples_;
@@ -105,6 +129,9 @@ class Fileset final : public Source {
   std::string name_;
   std::string fam_path_;
   std::vector<std::string> warnings_;
+  std::vector<Copy> copies_;
+  mutable std::mutex karyotype_mutex_;
+  mutable std::unique_ptr<const Karyotype> karyotype_;
 };
 
 // The filesets named in a list file, one a line, as for GCTA's --mbfile.

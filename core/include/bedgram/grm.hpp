@@ -125,6 +125,7 @@ class GrmJob {
     std::size_t sink_bytes = 0;  // they count against the memory cap
     bool dry_run = false;        // run() will not be called, so nothing is copied
     const BackendChoice* backends = nullptr;
+    double sink_share = 0;  // for a sink that grows: of the memory that the job can do without
   };
 
   // The selection and the options must outlive it.
@@ -151,6 +152,7 @@ class GrmJob {
 
   [[nodiscard]] GrmIdentity identity() const;
   [[nodiscard]] std::size_t memory_bytes() const;
+  [[nodiscard]] std::size_t sink_bytes() const;
   [[nodiscard]] std::size_t temporary_bytes() const;
   [[nodiscard]] ParallelFor parallel_for() const;
 

@@ -9,6 +9,7 @@
 
 #include "bedgram/fileset.hpp"
 #include "bedgram/grm.hpp"
+#include "bedgram/output.hpp"
 
 // Matrices in the files of other programs. docs/formats.md has the layouts.
 namespace bedgram {
@@ -28,9 +29,11 @@ struct GrmFiles {
   GrmFiles(const std::string& path, const std::optional<std::string>& name,
            std::string_view usual = usual_format(false));
 
-  // The same, but a prefix stands for the files that exist.
+  // For reading, so other programs' formats and compressed files count too. A prefix stands for the
+  // matrix that exists, and is an error if several do.
   static GrmFiles existing(const std::string& path, const std::optional<std::string>& name);
 
+  [[nodiscard]] std::string values_path() const;
   [[nodiscard]] std::string ids_path() const;
 
   // Empty unless the counts have a file of their own.
@@ -41,6 +44,7 @@ struct GrmFiles {
 
   std::string prefix;
   const Format* format;
+  std::string_view compression;  // after the suffix: ".gz", ".zst" or nothing
 };
 
 // A symmetric matrix in memory.
@@ -52,9 +56,9 @@ struct StoredGrm {
   std::optional<double> cutoff;              // for a sparse format
 };
 
-// The files replace earlier ones only when all are whole. Returns their names.
-std::vector<std::string> write_grm(const GrmFiles& files, const StoredGrm& grm,
-                                   const Context& context);
+// The files get their names when the caller commits the `outputs`.
+void write_grm(const GrmFiles& files, const StoredGrm& grm, const Context& context,
+               OutputSet& outputs);
 
 // Throws unless the two triangles of a square matrix agree to what a float32 keeps.
 void require_symmetric(std::span<const double> matrix, std::size_t side, const std::string& what);

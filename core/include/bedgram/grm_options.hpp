@@ -50,6 +50,9 @@ struct GrmOptions {
 
   // The share of the identity matrix in the result.
   double blend = 0;
+
+  // Frequencies come from all samples, even where `like` would take the founders.
+  bool nonfounders = false;
 };
 
 constexpr double blended(double entry, bool on_diagonal, double blend) {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +49,7 @@ class OutputFile {
   friend class OutputSet;
   void close(bool syncs);
   void publish();
+  [[nodiscard]] bool is_an_unchanged_list() const;
 
   std::string given_path_;
   std::string path_;
@@ -71,15 +75,26 @@ class TextWriter {
   std::string waiting_;
 };
 
-// Files that take their final names together, or not at all.
+// Files that replace an earlier set only when all are whole. The earlier ones go first, so a kill
+// may leave part of either set, but never some of both.
 class OutputSet {
  public:
-  // `size` is what the file will grow to, if that is known.
+  // No file may replace or delete one of the job's `inputs`.
+  explicit OutputSet(std::span<const std::string> inputs = {});
+
+  // Throws if the path leads to an input. Every function below checks that too.
+  void require_no_input(const std::string& path) const;
+
+  // Files get their names in the order in which they are added, so one that makes the others look
+  // whole belongs last. `size` is what the file will grow to, if that is known.
   const OutputFile& add(const std::string& path, std::size_t size);
   void add_text(const std::string& path, std::string_view text);
 
+  // It gets its name after all others.
+  const OutputFile& add_log(const std::string& path);
+
   // One that the caller owns until commit().
-  void include(OutputFile& file) { files_.push_back(&file); }
+  void include(OutputFile& file);
 
   // A file of an earlier run that would not match the new ones. commit() deletes it.
   void retire(const std::string& path);
@@ -90,8 +105,10 @@ class OutputSet {
   void commit(bool syncs = false);
 
  private:
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> inputs_;  // by device and inode
   std::list<OutputFile> own_;
   std::vector<OutputFile*> files_;
+  const OutputFile* log_ = nullptr;
   std::vector<std::string> retired_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <array>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,27 +18,56 @@ struct PcaOptions {
   double tolerance = 1e-6;
 };
 
-// With Z = (counts - centers) / scales, and 0 for a missing call, the GRM is Z Z' / divisor.
+// With Z = (counts - centers) / scales, and 0 for a missing call, the mean-imputed GRM is
+// Z Z' / divisor.
 struct Components {
   Scaling scaling;
   double divisor = 0;
   std::vector<double> eigenvalues;  // of the GRM, from the largest
-  std::vector<double> loadings;     // variants by components; each column has length 1
+  std::vector<double> loadings;     // variants by components: Z' u / sqrt(divisor * eigenvalue)
+
+  // The spread that a plain product gives new samples, as a share of the training samples'.
+  std::vector<double> shrinkage;
+};
+
+// The calls of the training samples at a few common variants, by which they and their relatives are
+// recognised later. Saved results hold these bytes.
+struct Fingerprints {
+  static constexpr std::size_t kMostMarkers = 2048;
+
+  // A .bed's codes, with the minor allele as allele 1. After the last marker they are missing.
+  using Calls = std::array<std::uint64_t, kMostMarkers / kCodesPerWord>;
+
+  Indices markers;  // among the components' variants
+  std::vector<Calls> of_samples;
 };
 
 struct Pca {
   Components components;
-  Indices variants;            // in the fileset
-  std::vector<double> scores;  // samples by components; each column has length 1
-  double trace = 0;            // of the GRM: the sum of all its eigenvalues
+  Indices variants;                // in the fileset
+  std::vector<double> scores;      // samples by components; each column has length 1
+  double trace = 0;                // of the GRM: the sum of all its eigenvalues
+  std::vector<std::string> names;  // of the samples, if they are known
+  Fingerprints fingerprints;       // may be empty
   std::vector<std::string> summary;
   std::vector<std::string> warnings;
 };
 
-// Of the mean-imputed GRM, which is never formed. There are fewer components than asked for if its
-// rank is lower.
+// Of the mean-imputed GRM, which is never formed; or of the pairwise one, if `missing` or `like`
+// asks for it. There are fewer components than asked for if its rank is lower.
 Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& options,
                 const Context& context);
+
+// For a result of which no more is known.
+std::vector<double> shrinkage_from_eigenvalues(std::span<const double> eigenvalues, double trace,
+                                               std::size_t samples);
+
+enum class ProjectionRule {
+  corrected,  // docs/formulas.md has the steps
+  simple,     // the product with the loadings
+};
+
+ProjectionRule parse_projection_rule(std::string_view name);
 
 struct Projection {
   std::vector<double> scores;  // samples by components, on the scale of the Pca's
@@ -45,8 +75,17 @@ struct Projection {
   std::vector<std::string> warnings;
 };
 
+struct PcaSize {
+  std::size_t samples;
+  std::size_t variants;
+  std::size_t components;
+};
+
+// Throws unless a projection fits in memory, with the PCA's result.
+void require_room_to_project(const Selection& selection, PcaSize size, const Context& context);
+
 // `variants` are those of the components. One with no match counts as a missing call.
-Projection project(const Selection& selection, const Components& components,
-                   std::span<const Variant> variants, const Context& context);
+Projection project(const Selection& selection, const Pca& pca, std::span<const Variant> variants,
+                   ProjectionRule rule, const Context& context);
 
 }  // namespace bedgram

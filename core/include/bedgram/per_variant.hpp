@@ -4,32 +4,37 @@
 #include <string>
 #include <vector>
 
+#include "bedgram/context.hpp"
 #include "bedgram/fileset.hpp"
 
-// Numbers that a user brings for the variants of a fileset.
+// Numbers that a user brings for the variants of a fileset. `source` names them in messages.
 namespace bedgram {
 
 struct PerVariant {
   std::vector<double> values;  // for each variant of the fileset, and NaN where there is none
   std::vector<std::string> notes;
   std::vector<std::string> warnings;  // for when a variant with none is left out
+  Indices of_unknown_strand;          // in order. These variants are left out
 
   [[nodiscard]] bool given() const { return !values.empty(); }
 };
 
-// Frequencies of allele 1 of the `listed` variants, which are matched by ID and alleles. Their
-// allele 2, chromosome and position may be empty. `source` names them in messages.
-PerVariant align_frequencies(const Fileset& fileset, std::span<const Variant> listed,
-                             std::span<const double> frequencies, const std::string& source);
+enum class Quantity {
+  frequency,  // of allele 1; NaN stands for none
+  weight,
+};
 
-// From plink2's .afreq, plink's .frq, or GCTA's "ID allele frequency".
-PerVariant read_frequencies(const Fileset& fileset, const std::string& path);
+// One number for each variant of the fileset.
+PerVariant take_in_order(Quantity quantity, const Fileset& fileset, std::span<const double> values,
+                         const std::string& source);
 
-// Weights of variants that are named by ID alone.
-PerVariant align_weights(const Fileset& fileset, std::span<const Variant> listed,
-                         std::span<const double> weights, const std::string& source);
+// One for each of the `listed` variants, which may lack all but an ID.
+PerVariant align_listed(Quantity quantity, const Fileset& fileset, std::span<const Variant> listed,
+                        std::span<const double> values, const std::string& source,
+                        const Context& context);
 
-// From lines of an ID and a weight.
-PerVariant read_weights(const Fileset& fileset, const std::string& path);
+// From a file of those that docs/formats.md lists.
+PerVariant read_per_variant(Quantity quantity, const Fileset& fileset, const std::string& path,
+                            const Context& context);
 
 }  // namespace bedgram

@@ -19,7 +19,8 @@ struct RelatedPair {
   std::uint32_t shared;  // variants that are called in both
   std::uint32_t both_heterozygous;
   std::uint32_t opposite_homozygotes;
-  double kinship;  // KING-robust
+  double kinship;  // KING-robust; for inbred duplicates, from their share of identical calls
+  std::uint32_t one_heterozygous;
 
   // 0 for duplicates and twins, and none beyond the third.
   [[nodiscard]] std::optional<int> degree() const;
@@ -34,7 +35,9 @@ struct Relatives {
 // The pairs whose kinship reaches the options' cutoff, or else that of the third degree.
 Relatives find_relatives(const Selection& selection, GrmOptions options, const Context& context);
 
-// As large a set with none of the pairs as a greedy search finds.
-std::vector<bool> find_unrelated(std::size_t sample_count, std::span<const RelatedPair> pairs);
+// As large a set with none of the pairs as a greedy search finds. Where it has the choice, it takes
+// the sample with more `calls`.
+std::vector<bool> find_unrelated(std::span<const std::size_t> calls,
+                                 std::span<const RelatedPair> pairs);
 
 }  // namespace bedgram

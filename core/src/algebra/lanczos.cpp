@@ -119,6 +119,7 @@ class Lanczos {
       OwnMatrix ritz(block.end, block.end);
       copy(projected_, ritz);
       pairs_.values = diagonalize(ritz);
+      if (!has_restarted_) take_spectrum(ritz);
       pairs_.residual = largest_residual(rest, ritz.part(block, {0, ritz.columns}));
       if (pairs_.residual <= problem_.tolerance || pairs_.products == kMostProducts) {
         OwnMatrix vectors(problem_.side, problem_.wanted);
@@ -192,9 +193,22 @@ class Lanczos {
     return largest;
   }
 
+  // The first block is random, so the Ritz values and their vectors' parts in it are a Gauss rule
+  // for the spectrum.
+  void take_spectrum(const Matrix& ritz) {
+    const std::size_t width = ritz.rows == problem_.side ? ritz.rows : image_.columns;
+    pairs_.spectrum.clear();
+    for (std::size_t at = 0; at < ritz.columns; ++at) {
+      const double* const own = &ritz.at(0, at);
+      pairs_.spectrum.push_back({pairs_.values[at], std::inner_product(own, own + width, own, 0.0) /
+                                                        static_cast<double>(width)});
+    }
+  }
+
   // Keeps the best Ritz vectors, and returns how many.
   std::size_t restart(const Matrix& ritz) {
     constexpr std::size_t kRowsAtOnce = 4096;
+    has_restarted_ = true;
     const std::size_t kept = (problem_.wanted + basis_.columns - image_.columns) / 2;
     const Range all{0, problem_.side};
     const OwnMatrix turned(std::min(kRowsAtOnce, all.end), kept);
@@ -215,6 +229,7 @@ class Lanczos {
   OwnMatrix image_;
   std::mt19937_64 random_;
   EigenPairs pairs_;
+  bool has_restarted_ = false;
 };
 
 }  // namespace
@@ -226,6 +241,14 @@ std::size_t EigenProblem::block_width() const {
 
 std::size_t EigenProblem::basis_width() const {
   return std::min(2 * wanted + 14 * block_width(), side);
+}
+
+void multiply_dense(Columns<const double> square, Columns<const double> operand,
+                    Columns<double> result) {
+  const auto as_matrix = [&](auto columns) {
+    return Matrix{const_cast<double*>(columns.data), square.count, columns.count, columns.stride};
+  };
+  gemm(1, "N", as_matrix(square), as_matrix(operand), 0, as_matrix(result));
 }
 
 EigenPairs largest_eigenpairs(const EigenProblem& problem) { return Lanczos(problem).solve(); }

@@ -22,6 +22,8 @@ void dpotrf_(const char* triangle, const int* n, double* a, const int* lda, int*
 void dpocon_(const char* triangle, const int* n, const double* a, const int* lda,
              const double* norm, double* reciprocal_condition, double* work, int* integers,
              int* info, std::size_t);
+void dpotrs_(const char* triangle, const int* n, const int* columns, const double* a,
+             const int* lda, double* b, const int* ldb, int* info, std::size_t);
 void dpotri_(const char* triangle, const int* n, double* a, const int* lda, int* info, std::size_t);
 }
 
@@ -38,6 +40,7 @@ struct Lapack {
   decltype(&dpotrf_) dpotrf;
   decltype(&dpocon_) dpocon;
   decltype(&dpotri_) dpotri;
+  decltype(&dpotrs_) dpotrs;
 };
 
 // A program takes this from one file of core/lapack. Where that loads the library, the first call

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "algebra/components.hpp"
+#include "algebra/fingerprints.hpp"
 #include "algebra/lanczos.hpp"
 #include "algebra/lapack.hpp"
+#include "algebra/shrinkage.hpp"
+#include "bedgram/grm.hpp"
 #include "bedgram/text.hpp"
 #include "engine/summary.hpp"
-#include "geno/alignment.hpp"
 #include "geno/counts.hpp"
 #include "model/conventions.hpp"
 #include "products/checked_multiplier.hpp"
@@ -42,8 +46,7 @@ Components describe(const Model& model) {
   return components;
 }
 
-double sum_of_squares(const CodedMatrix& matrix, Team& team) {
-  const std::vector<Counts> counts = count_by_variant(matrix.view, team);
+double sum_of_squares(const CodedMatrix& matrix, std::span<const Counts> counts) {
   double sum = 0;
   for (std::size_t at = 0; at < counts.size(); ++at) {
     const CodeValues values = matrix.values_of(at);
@@ -54,7 +57,7 @@ double sum_of_squares(const CodedMatrix& matrix, Team& team) {
 }
 
 // Drops the components beyond the rank, and makes each one's largest score positive.
-void take_pairs(EigenPairs pairs, std::size_t samples, Pca& pca) {
+void take_pairs(EigenPairs& pairs, std::size_t samples, Pca& pca) {
   std::erase_if(pairs.values,
                 [largest = pairs.values[0]](double one) { return one < 1e-11 * largest; });
   pairs.vectors.resize(pairs.values.size() * samples);
@@ -67,26 +70,70 @@ void take_pairs(EigenPairs pairs, std::size_t samples, Pca& pca) {
   pca.scores = std::move(pairs.vectors);
 }
 
-// Between unit-length scores and loadings, either way.
-void divide_by_singular_values(const Components& components, std::vector<double>& columns) {
-  const std::size_t height = columns.size() / components.eigenvalues.size();
-  for (std::size_t at = 0; at < columns.size(); ++at) {
-    columns[at] /= std::sqrt(components.divisor * components.eigenvalues[at / height]);
-  }
+void require_room(const Selection& selection, const EigenProblem& problem, const Context& context) {
+  const std::size_t width = problem.block_width() + problem.wanted;
+  MemoryBudget(context).require(
+      static_cast<double>(selection.fileset().bytes_held() +
+                          selection.variants().size() * (120 + 8 * width) +
+                          problem.side * (400 + sizeof(Fingerprints::Calls) +
+                                          8 * (problem.basis_width() + 2 * width))),
+      "A PCA of " + counted(problem.side, "sample") + " and " +
+          counted(selection.variants().size(), "variant"));
 }
 
-void warn_of_gaps(const Selection& selection, const View& view, const Context& context,
-                  std::vector<std::string>& warnings) {
-  const std::vector<Counts> counts = count_by_sample(view, context);
-  std::vector<std::string> names = selection.names();
-  std::vector<std::string> gappy;
-  for (std::size_t at = 0; at < counts.size(); ++at) {
-    if (counts[at].missing_rate() > 0.1) gappy.push_back(std::move(names[at]));
+Fingerprints take_fingerprints(const View& view, std::span<const Counts> counts,
+                               const Scaling& scaling, Team& team) {
+  Fingerprints fingerprints{choose_markers(counts)};
+  std::vector<Marker> markers;
+  for (const Index at : fingerprints.markers)
+    markers.push_back({view.variants[at], scaling.centers[at] <= 1});
+  fingerprints.of_samples = read_fingerprints(*view.source, view.samples, markers, team);
+  return fingerprints;
+}
+
+// Its divisors differ from pair to pair, so it is no product of the genotypes, and has to be held.
+// It sets the trace and the warnings.
+std::vector<double> pairwise_grm(const Selection& selection, GrmOptions grm, std::size_t held_bytes,
+                                 const Context& context, Pca& pca) {
+  const std::size_t side = selection.samples().size();
+  const std::size_t bytes = held_bytes + side * side * sizeof(double);
+  require_memory(static_cast<double>(bytes), context,
+                 "A PCA of the pairwise GRM of " + counted(side, "sample"),
+                 "With missing set to mean, no matrix is held.");
+  std::vector<double> matrix(side * side);
+  MatrixSink sink({matrix.data()});
+  grm.precision = Precision::full;
+  pca.warnings = compute_grm(selection, grm, context, sink, {.sink_bytes = bytes}).warnings;
+  if (std::ranges::any_of(matrix, [](double entry) { return std::isnan(entry); })) {
+    throw Error(Fault::usage, "The pairwise GRM has no components. " + pca.warnings.back() +
+                                  " Remove such samples, or set missing to mean.");
   }
-  if (gappy.empty()) return;
-  warnings.push_back("More than 10% of the calls are missing in " +
-                     counted(gappy.size(), "sample") +
-                     ", whose scores shrink toward 0: " + first_few(gappy) + ".");
+  pca.trace = 0;
+  for (std::size_t at = 0; at < side; ++at) pca.trace += matrix[at * side + at];
+  return matrix;
+}
+
+EigenPairs solve(EigenProblem problem, Team& team) {
+  double furthest = 0;
+  problem.on_progress = [&](double done) {
+    team.report_progress(furthest = std::max(furthest, done));
+  };
+  EigenPairs pairs = largest_eigenpairs(problem);
+  if (pairs.residual > problem.tolerance) {
+    throw Error(Fault::usage, "The PCA has not converged after " +
+                                  counted(pairs.products, "iteration") + ": its residual is " +
+                                  short_number(pairs.residual) + ". Raise the tolerance.");
+  }
+  return pairs;
+}
+
+// The loadings of a pairwise GRM are shorter than 1, and so is every product with them.
+void shrink_by_lengths_of_loadings(Components& components) {
+  const std::size_t height = components.scaling.centers.size();
+  for (std::size_t at = 0; at < components.shrinkage.size(); ++at) {
+    const double* const own = &components.loadings[at * height];
+    components.shrinkage[at] *= std::sqrt(std::inner_product(own, own + height, own, 0.0));
+  }
 }
 
 }  // namespace
@@ -94,27 +141,30 @@ void warn_of_gaps(const Selection& selection, const View& view, const Context& c
 Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& options,
                 const Context& context) {
   validate(grm, options);
-  grm.missing = MissingRule::mean;
+  grm.missing =
+      grm.missing.value_or(find_conventions(grm.like).missing.value_or(MissingRule::mean));
   require_unique_ids(selection.sample_records(), selection.fileset().fam_path());
   const std::size_t samples = selection.samples().size();
   EigenProblem problem{samples, std::min(options.components, samples), options.tolerance};
-  const std::size_t width = problem.block_width() + problem.wanted;
-  MemoryBudget(context).require(
-      static_cast<double>(selection.fileset().bytes_held() +
-                          selection.variants().size() * (120 + 8 * width) +
-                          samples * (400 + 8 * (problem.basis_width() + 2 * width))),
-      "A PCA of " + counted(samples, "sample") + " and " +
-          counted(selection.variants().size(), "variant"));
+  require_room(selection, problem, context);
 
-  // Its matrices are small, and its idle threads would take the cores from the products.
-  lapack(1);
   Team team(context);
   const Model model = make_model(selection, grm, team);
+  // But for a whole GRM, its matrices are small, and its idle threads would slow the products.
+  lapack(model.counts_pairs() ? team.size() : 1);
   const std::size_t variants = model.variants.size();
-  Pca pca{describe(model), model.genotypes.variants};
+  Pca pca{.components = describe(model),
+          .variants = model.genotypes.variants,
+          .names = selection.names(),
+          .summary = describe_input(model, selection, grm),
+          .warnings = input_warnings(model, selection, grm)};
   Components& components = pca.components;
   const CodedMatrix matrix{model.view(), components.scaling.centers, components.scaling.scales};
-  pca.trace = sum_of_squares(matrix, team) / components.divisor;
+  {
+    const std::vector<Counts> counts = count_by_variant(matrix.view, team);
+    pca.trace = sum_of_squares(matrix, counts) / components.divisor;
+    pca.fingerprints = take_fingerprints(matrix.view, counts, components.scaling, team);
+  }
   if (pca.trace == 0)
     throw Error(Fault::usage, "The samples do not differ, so there are no components.");
 
@@ -122,38 +172,39 @@ Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& op
   CheckedMultiplier multiplier(
       matrix.view, values_of(matrix),
       choose_multiplier(context.device, matrix.view, kUsualProducts * problem.block_width()), team);
-  std::vector<double> between(variants * problem.block_width());
-  problem.times = [&](Columns<const double> operand, Columns<double> result) {
-    multiplier.transposed_times(operand, {0, variants}, {between.data(), operand.count, variants},
-                                [](double) {});
-    for (double& value : between) value /= components.divisor;
-    multiplier.times({between.data(), operand.count, variants}, result, [](double) {});
-  };
-  double furthest = 0;
-  problem.on_progress = [&](double done) {
-    team.report_progress(furthest = std::max(furthest, done));
-  };
-  EigenPairs pairs = largest_eigenpairs(problem);
-  if (pairs.residual > options.tolerance) {
-    throw Error(Fault::usage, "The PCA has not converged after " +
-                                  counted(pairs.products, "iteration") + ": its residual is " +
-                                  short_number(pairs.residual) + ". Raise the tolerance.");
+  if (model.counts_pairs()) {
+    const std::size_t held =
+        120 * variants + samples * (sizeof(Fingerprints::Calls) +
+                                    8 * (problem.basis_width() + 2 * problem.block_width()));
+    problem.times = [samples, entries = pairwise_grm(selection, grm, held, context, pca)](
+                        Columns<const double> operand, Columns<double> result) {
+      multiply_dense({entries.data(), samples, samples}, operand, result);
+    };
+  } else {
+    if (model.missing_calls > 0) warn_of_gaps(selection, model.view(), context, pca.warnings);
+    problem.times = [&, between = std::vector<double>(variants * problem.block_width())](
+                        Columns<const double> operand, Columns<double> result) mutable {
+      multiplier.transposed_times(operand, {0, variants}, {between.data(), operand.count, variants},
+                                  [](double) {});
+      for (double& value : between) value /= components.divisor;
+      multiplier.times({between.data(), operand.count, variants}, result, [](double) {});
+    };
   }
-
-  pca.summary = describe_input(model, selection, grm);
-  pca.warnings = input_warnings(model, selection, grm);
-  if (model.missing_calls > 0) warn_of_gaps(selection, model.view(), context, pca.warnings);
-  const std::size_t iterations = pairs.products;
-  take_pairs(std::move(pairs), samples, pca);
+  EigenPairs pairs = solve(std::move(problem), team);
+  take_pairs(pairs, samples, pca);
   const std::size_t count = components.eigenvalues.size();
   components.loadings.resize(variants * count);
   multiplier.transposed_times({pca.scores.data(), count, samples}, {0, variants},
                               {components.loadings.data(), count, variants}, [](double) {});
   divide_by_singular_values(components, components.loadings);
+  components.shrinkage =
+      estimate_shrinkage(components.eigenvalues, pca.trace, samples, pairs.spectrum);
+  if (model.counts_pairs()) shrink_by_lengths_of_loadings(components);
 
   pca.summary.push_back("Found " + counted(count, "component") + " of the " +
-                        std::string(Rules(grm).method) + ", mean-imputed GRM in " +
-                        counted(iterations, "iteration") + ", to a tolerance of " +
+                        std::string(Rules(grm).method) +
+                        (model.pairwise ? ", pairwise" : ", mean-imputed") + " GRM in " +
+                        counted(pairs.products, "iteration") + ", to a tolerance of " +
                         short_number(options.tolerance) + ".");
   describe_device(multiplier.describe(), multiplier.why_no_gpu(), pca.summary);
   if (count < options.components) {
@@ -161,50 +212,6 @@ Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& op
                            ", so there are no more components.");
   }
   return pca;
-}
-
-Projection project(const Selection& selection, const Components& components,
-                   std::span<const Variant> variants, const Context& context) {
-  const Fileset& fileset = selection.fileset();
-  const Alignment alignment(variants, fileset.variants(selection.variants()));
-  alignment.require_some(fileset.name(), "the PCA");
-
-  // For the other allele, (count - center) / scale is (2 - count - center) / scale.
-  Indices positions;
-  Scaling scaling;
-  std::vector<double> loadings;
-  for (std::size_t at = 0; at < variants.size(); ++at) {
-    const Alignment::Match match = alignment.matches[at];
-    if (!match.found()) continue;
-    const bool is_same = match.kind == Alignment::Kind::same;
-    positions.push_back(selection.variants()[match.place]);
-    scaling.centers.push_back(is_same ? components.scaling.centers[at]
-                                      : 2 - components.scaling.centers[at]);
-    scaling.scales.push_back(is_same ? components.scaling.scales[at]
-                                     : -components.scaling.scales[at]);
-  }
-  for (std::size_t at = 0; at < components.loadings.size(); ++at) {
-    if (alignment.matches[at % variants.size()].found())
-      loadings.push_back(components.loadings[at]);
-  }
-
-  const std::size_t samples = selection.samples().size();
-  const std::size_t count = components.eigenvalues.size();
-  Projection projection{std::vector<double>(samples * count),
-                        {alignment.describe(fileset.name(), "the PCA")},
-                        selection.warnings()};
-  multiply(
-      {CodedMatrix{{&fileset, selection.samples(), positions}, scaling.centers, scaling.scales}},
-      {Columns<const double>{loadings.data(), count, positions.size()}, positions.size()},
-      {projection.scores.data(), count, samples}, context);
-  divide_by_singular_values(components, projection.scores);
-  for (std::string& warning : alignment.warnings(
-           fileset.name(), "the PCA",
-           "That shrinks its scores toward 0. Run the PCA on the variants that both have.")) {
-    projection.warnings.push_back(std::move(warning));
-  }
-  warn_of_gaps(selection, {&fileset, selection.samples(), positions}, context, projection.warnings);
-  return projection;
 }
 
 }  // namespace bedgram

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <set>
 
 #include "algebra/lapack.hpp"
+#include "batch/loco_files.hpp"
 #include "batch/manifest.hpp"
 #include "batch/trial.hpp"
 #include "batch/work_files.hpp"
@@ -41,23 +41,6 @@ std::string hex(std::uint32_t number) {
   return std::string(9 - text.size(), '0') + text.substr(0, text.size() - 1);
 }
 
-// What stands between a prefix and the format's suffix, for each matrix.
-std::vector<std::string> matrix_infixes(std::vector<std::string> names, bool loco) {
-  std::set<std::string> seen;
-  for (std::string& name : names) {
-    const auto is_unsafe = [](char letter) {
-      return letter == '/' || static_cast<unsigned char>(letter) <= ' ';
-    };
-    std::ranges::replace_if(name, is_unsafe, '_');
-    if (!seen.insert(name).second) {
-      throw Error(Fault::usage,
-                  "Two chromosomes would both get the file name " + in_quotes(name) + ".");
-    }
-    if (loco) name.insert(0, ".loco_");
-  }
-  return names;
-}
-
 class FileJob {
  public:
   FileJob(const Selection& selection, GrmOptions options, const GrmOutput& output, Context context)
@@ -69,7 +52,8 @@ class FileJob {
         shape_(GrmJob::shape_of(selection, options_)),
         rows_(output.part.value_or(Part{}).rows(shape_)),
         prefix_(output.prefix + (output.part ? output.part->infix() : "")),
-        samples_(selection.sample_records()) {
+        samples_(selection.sample_records()),
+        outputs_(output.inputs) {
     if (context_.temporary_folder.empty()) context_.temporary_folder = folder_of(prefix_ + ".log");
     if (options_.against != nullptr) columns_ = options_.against->sample_records();
   }
@@ -78,7 +62,7 @@ class FileJob {
     if (format_.is_inverse) lapack(usable_threads(context_));
     if (output_.dry_run) return rehearse();
     Journal journal(prefix_);
-    const OutputFile& log = outputs_.add(prefix_ + ".log", 0);
+    const OutputFile& log = outputs_.add_log(prefix_ + ".log");
     if (format_.is_inverse) {
       journal.claim("");
       write_inverse();
@@ -168,6 +152,9 @@ class FileJob {
   }
 
   void write_inverse() {
+    for (const std::string_view suffix : {format_.suffix, format_.ids_suffix}) {
+      outputs_.require_no_input(prefix_ + std::string(suffix));
+    }
     require_disk_space(prefix_ + std::string(format_.suffix), disk_bytes());
     start_job();
     Buffer<double> matrix;
@@ -177,9 +164,9 @@ class FileJob {
     take_report();
     job_.reset();
     invert({matrix.data(), shape_.rows, shape_.rows}, options_.blend);
-    written_ = write_grm(
-        {prefix_ + std::string(format_.suffix), std::string(format_.name)},
-        {.samples = samples_, .matrix = {matrix.data(), shape_.rows * shape_.rows}}, context_);
+    write_grm({prefix_ + std::string(format_.suffix), std::string(format_.name)},
+              {.samples = samples_, .matrix = {matrix.data(), shape_.rows * shape_.rows}}, context_,
+              outputs_);
   }
 
   [[nodiscard]] JobIdentity identify(const GrmIdentity& own) const {
@@ -227,10 +214,12 @@ class FileJob {
         manifest_.files.push_back(
             {infix + std::string(suffix), needs_finishing(format_, shape_), 0, 0, 0});
         paths.push_back(manifest_.files.back().path_in(prefix_));
+        outputs_.require_no_input(prefix_ + manifest_.files.back().suffix);
         if (format_.is_binary)
           require_within_file_size_limit(paths.back(), usual_bytes(format_, shape_, rows_));
       }
     }
+    retire_other_loco_files(prefix_, format_, manifest_.suffixes(), outputs_);
     return paths;
   }
 
@@ -316,9 +305,8 @@ class FileJob {
   }
 
   void finish(const OutputFile& log) {
-    std::vector<std::string> names = written_;
-    for (const std::string& path : outputs_.paths()) names.push_back(path);
-    const std::string text = outcome_.close(names, stopwatch_.seconds(), output_.command_line);
+    const std::string text =
+        outcome_.close(outputs_.paths(), stopwatch_.seconds(), output_.command_line);
     log.write_at(0, text.data(), text.size());
     outputs_.commit();
   }
@@ -339,7 +327,6 @@ class FileJob {
   std::vector<std::string> infixes_;
   Manifest manifest_;
   OutputSet outputs_;
-  std::vector<std::string> written_;  // apart from `outputs_`
   Outcome outcome_;
 };
 

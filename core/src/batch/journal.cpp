@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "bedgram/batch.hpp"
 #include "bedgram/output.hpp"
 #include "io/scratch_file.hpp"
 #include "io/text_file.hpp"
@@ -137,6 +138,10 @@ void Journal::add(const Band& band) {
 void Journal::append(const std::string& text) {
   if (!write_fully(descriptor_, size_, text.data(), text.size())) fail_to_write(path_);
   size_ += text.size();
+}
+
+PrefixLock lock_prefix(const std::string& prefix) {
+  return std::make_shared<const Journal>(prefix);
 }
 
 }  // namespace bedgram

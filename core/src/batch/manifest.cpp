@@ -99,6 +99,13 @@ std::string lines_of(const Manifest& manifest) {
 
 Manifest Manifest::read(const std::string& path) { return ManifestReader(path).read(); }
 
+std::vector<std::string> Manifest::suffixes() const {
+  std::vector<std::string> all;
+  all.reserve(files.size());
+  for (const File& file : files) all.push_back(file.suffix);
+  return all;
+}
+
 std::uint32_t Manifest::own_checksum() const { return checksum_of(lines_of(*this)); }
 
 std::string Manifest::text() const { return lines_of(*this) + line_of("checksum", own_checksum()); }

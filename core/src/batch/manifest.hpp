@@ -46,6 +46,7 @@ struct Manifest {
   std::vector<File> files;
 
   static Manifest read(const std::string& path);
+  [[nodiscard]] std::vector<std::string> suffixes() const;
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::uint32_t own_checksum() const;
 };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "batch/journal.hpp"
+#include "batch/loco_files.hpp"
 #include "batch/manifest.hpp"
 #include "formats/ids.hpp"
 #include "formats/row_writer.hpp"
@@ -63,17 +64,19 @@ class Merger {
 
     const Format& format = find_format(usual->identity.fields[JobIdentity::kFormat]);
     require_room(out, format, *usual);
-    OutputSet outputs;
-    for (std::size_t file = 0; file < usual->files.size(); ++file) join(file, format, out, outputs);
+    OutputSet outputs(part_files());
+    // The bodies come first in a manifest, and get their names last.
+    for (std::size_t file = usual->files.size(); file-- > 0;) join(file, format, out, outputs);
     if (!problems_.empty()) fail();
     if (usual->shape.symmetric) retire_rectangle_files(out, format, outputs);
+    retire_other_loco_files(out, format, usual->suffixes(), outputs);
 
     Outcome outcome{{"Joined " + counted(count_, "part") + " of " + options_.prefix + ": " +
                          usual->identity.fields[JobIdentity::kSamples] + ", " +
                          usual->identity.fields[JobIdentity::kVariants] +
                          ". Their checksums are right.",
                      usual->identity.fields[JobIdentity::kOptions]}};
-    const OutputFile& log = outputs.add(out + ".log", 0);
+    const OutputFile& log = outputs.add_log(out + ".log");
     const std::string text =
         outcome.close(outputs.paths(), stopwatch_.seconds(), options_.command_line);
     log.write_at(0, text.data(), text.size());
@@ -168,7 +171,8 @@ class Merger {
                                   }));
       body.bytes += file.bytes;
       body.entries += file.entries;
-      team_.report_progress(share(place * count_ + number, first.files.size() * count_));
+      team_.report_progress(
+          share((first.files.size() - 1 - place) * count_ + number, first.files.size() * count_));
     }
     if (kind.suffix.ends_with(format.ids_suffix) && problems_.empty()) {
       std::string ids(body.bytes, ' ');
@@ -207,14 +211,19 @@ class Merger {
                                   ", these have to be run again: " + numbers + details);
   }
 
+  [[nodiscard]] std::vector<std::string> part_files() const {
+    std::vector<std::string> paths;
+    for (const auto& [number, manifest] : manifests_) {
+      paths.push_back(prefix_of_part(number) + Manifest::kSuffix);
+      for (const Manifest::File& file : manifest.files)
+        paths.push_back(file.path_in(prefix_of_part(number)));
+    }
+    return paths;
+  }
+
   void delete_parts() const {
     std::error_code ignored;
-    for (const auto& [number, manifest] : manifests_) {
-      std::filesystem::remove(prefix_of_part(number) + Manifest::kSuffix, ignored);
-      for (const Manifest::File& file : manifest.files) {
-        std::filesystem::remove(file.path_in(prefix_of_part(number)), ignored);
-      }
-    }
+    for (const std::string& path : part_files()) std::filesystem::remove(path, ignored);
   }
 
   const MergeOptions& options_;

@@ -1,15 +1,9 @@
-#include <cstdlib>
-
 #include "bedgram/batch.hpp"
+#include "util/slurm.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
 namespace {
-
-std::optional<std::size_t> slurm_number(const char* name) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? parse_number<std::size_t>(text) : std::nullopt;
-}
 
 // An array that is submitted again for a few indices would look like another split.
 Part part_of_array(std::size_t index) {
@@ -23,10 +17,9 @@ Part part_of_array(std::size_t index) {
                   ". For some of P parts, give --part slurm/P with their numbers as the indices.");
 }
 
-// SLURM_NTASKS is set in a batch script too, where only one task runs; the step's number is not.
 Part part_from_slurm(std::optional<std::size_t> array_size) {
   const std::optional<std::size_t> index = slurm_number("SLURM_ARRAY_TASK_ID");
-  const std::optional<std::size_t> tasks = slurm_number("SLURM_STEP_NUM_TASKS");
+  const std::optional<std::size_t> tasks = slurm_step_tasks();
   if (!index && (!tasks || array_size)) {
     throw Error(Fault::usage, array_size ? "--part slurm/P needs a job array."
                                          : "--part slurm needs a job array, or a task of srun.");

@@ -7,14 +7,18 @@
 #include "bedgram/text.hpp"
 #include "engine/runner.hpp"
 #include "engine/summary.hpp"
+#include "geno/aligner.hpp"
 #include "geno/tiled_copy.hpp"
 #include "model/conventions.hpp"
 
 namespace bedgram {
 namespace {
 
-// The last release that changed a bit of any result. A stopped job goes on only under the same.
-constexpr const char* kReleaseOfArithmetic = "0.2.0";
+// The last release that changed a bit of such a plan's result. A stopped job goes on only under the
+// same.
+std::string release_of_arithmetic(const Plan& plan) {
+  return plan.has_extreme_weights ? "0.4.0" : "0.2.0";
+}
 
 // The filesets, and the selection, counts, model and sums of each sample and variant.
 double bytes_before_blocks(const Selection& selection, const GrmOptions& options) {
@@ -24,7 +28,8 @@ double bytes_before_blocks(const Selection& selection, const GrmOptions& options
   std::size_t bytes = selection.fileset().bytes_held() + 64 * reference.variants().size();
   if (options.against != nullptr) {
     samples += reference.samples().size();
-    bytes += fileset.bytes_held() + 160 * (fileset.variant_count() + selection.variants().size());
+    bytes += fileset.bytes_held() + Aligner::bytes_for(fileset.variant_count(), true) +
+             4 * selection.variants().size() + 20 * reference.variants().size();
   }
   bytes += sizeof(double) * (options.frequencies.values.size() + options.weights.values.size());
   return static_cast<double>(bytes + samples * (300 + 160 * most_matrices(selection, options)));
@@ -132,6 +137,7 @@ struct GrmJob::State {
   Model model;
   std::optional<OwnedView> original;  // if the model reads a copy
   std::size_t temporary_bytes = 0;
+  std::size_t sink_bytes = 0;
   std::unique_ptr<Runner> runner;
   std::string why_no_gpu;
 };
@@ -145,11 +151,13 @@ GrmJob::GrmJob(const Selection& selection, const GrmOptions& options, const Cont
   }
   state_ = std::make_unique<State>(selection, options, context);
   State& state = *state_;
-  const double held =
-      static_cast<double>(setup.sink_bytes) + bytes_before_blocks(selection, options);
-  state.budget.require(held + bytes_of_smallest_block(selection, options, state.team.size()),
-                       "A GRM of " + counted(selection.samples().size(), "sample") + " and " +
-                           counted(selection.variants().size(), "variant"));
+  double held = static_cast<double>(setup.sink_bytes) + bytes_before_blocks(selection, options);
+  const double least = held + bytes_of_smallest_block(selection, options, state.team.size());
+  state.budget.require(least, "A GRM of " + counted(selection.samples().size(), "sample") +
+                                  " and " + counted(selection.variants().size(), "variant"));
+  const double spare = setup.sink_share * (static_cast<double>(state.budget.bytes()) - least);
+  state.sink_bytes = setup.sink_bytes + static_cast<std::size_t>(spare);
+  held += spare;
 
   Model& model = state.model = make_model(selection, options, state.team);
   state.stopwatch.lap("count alleles");
@@ -203,7 +211,7 @@ View GrmJob::genotypes() const {
 GrmIdentity GrmJob::identity() const {
   const Model& model = state_->model;
   GrmIdentity identity{describe_method(state_->options),
-                       kReleaseOfArithmetic + std::string("/") +
+                       release_of_arithmetic(state_->runner->plan()) + "/" +
                            std::to_string(static_cast<int>(state_->runner->backend().arithmetic())),
                        {}};
   identity.numbers.reserve(2 * model.variants.size() + model.segments.size());
@@ -218,6 +226,8 @@ GrmIdentity GrmJob::identity() const {
 }
 
 std::size_t GrmJob::memory_bytes() const { return state_->runner->bytes(); }
+
+std::size_t GrmJob::sink_bytes() const { return state_->sink_bytes; }
 
 std::size_t GrmJob::temporary_bytes() const { return state_->temporary_bytes; }
 

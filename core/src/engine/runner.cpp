@@ -109,17 +109,24 @@ void Runner::run_block(const Task& task) {
 }
 
 // Every chromosome is computed twice: for the total, and to be taken off it. The largest is added
-// last instead, so that no matrix is a small difference of large sums.
+// last instead, so that no matrix is a small difference of large sums. One that still would be is
+// summed anew from the other chromosomes.
 void Runner::run_loco(const Task& task, const SelfCheck& check) {
   const Planes own = blocks_.planes(task.area);
   const Planes total = blocks_.planes(task.area, 1);
   const auto take_other = [](double, double other) { return other; };
   Indices order = all_indices(model_.segments.size());
   std::ranges::stable_sort(order, {}, [&](Index at) { return model_.segments[at].divisor; });
+  Indices subtracted;
+  Indices summed_anew;
+  for (const Index segment : std::span(order).first(order.size() - 1)) {
+    (plan_.matrices[segment].is_dwarfed ? summed_anew : subtracted).push_back(segment);
+  }
+  const std::size_t step_count =
+      order.size() + subtracted.size() + summed_anew.size() * (order.size() - 1);
   std::size_t steps = 0;
   const auto compute_own = [&](std::size_t segment, const Planes& planes) {
-    compute_segment(segment, planes,
-                    progress_of_step(task.on_progress, steps++, 2 * order.size() - 1));
+    compute_segment(segment, planes, progress_of_step(task.on_progress, steps++, step_count));
   };
 
   compute_own(order.front(), total);
@@ -131,10 +138,20 @@ void Runner::run_loco(const Task& task, const SelfCheck& check) {
     compute_own(segment, own);
     combine(total, own, setting_.team, std::plus{});
   }
-  for (const Index segment : std::span(order).first(order.size() - 1)) {
+  for (const Index segment : subtracted) {
     compute_own(segment, own);
     combine(own, total, setting_.team, [](double part, double whole) { return whole - part; });
     finish(segment, own, task, check);
+  }
+  for (const Index left_out : summed_anew) {
+    Indices others = order;
+    std::erase(others, left_out);
+    compute_own(others.front(), total);
+    for (const Index segment : std::span(others).subspan(1)) {
+      compute_own(segment, own);
+      combine(total, own, setting_.team, std::plus{});
+    }
+    finish(left_out, total, task, check);
   }
 }
 

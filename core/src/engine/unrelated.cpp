@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "bedgram/related.hpp"
 
@@ -51,10 +52,31 @@ class GreedySearch {
   std::vector<bool> kept_;
 };
 
+// A sample takes the place of its only kept relative, if that has fewer calls.
+void prefer_better_called(const Graph& graph, std::span<const std::size_t> calls,
+                          std::vector<bool>& kept) {
+  Indices best_first = all_indices(graph.size());
+  std::ranges::stable_sort(best_first, std::greater{}, [&](Index sample) { return calls[sample]; });
+  const auto is_kept = [&](Index sample) -> bool { return kept[sample]; };
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (const Index sample : best_first) {
+      if (kept[sample] || std::ranges::count_if(graph[sample], is_kept) > 1) continue;
+      const auto rival = std::ranges::find_if(graph[sample], is_kept);
+      if (rival != graph[sample].end()) {
+        if (calls[*rival] >= calls[sample]) continue;
+        kept[*rival] = false;
+      }
+      kept[sample] = has_changed = true;
+    }
+  }
+}
+
 }  // namespace
 
 // Each family takes the better of the two searches.
-std::vector<bool> find_unrelated(std::size_t sample_count, std::span<const RelatedPair> pairs) {
+std::vector<bool> find_unrelated(std::span<const std::size_t> calls,
+                                 std::span<const RelatedPair> pairs) {
+  const std::size_t sample_count = calls.size();
   Graph graph(sample_count);
   for (const RelatedPair& pair : pairs) {
     graph[pair.later].push_back(pair.earlier);
@@ -80,6 +102,7 @@ std::vector<bool> find_unrelated(std::size_t sample_count, std::span<const Relat
     if (size_in(other) <= size_in(kept)) continue;
     for (const Index sample : family) kept[sample] = other[sample];
   }
+  prefer_better_called(graph, calls, kept);
   return kept;
 }
 

@@ -22,6 +22,23 @@ std::vector<Named<const Format*>> format_table() {
   return table;
 }
 
+// Each format that has this name, or every one, in each way that it is stored. They have no prefix.
+std::vector<GrmFiles> readable_kinds(const std::optional<std::string>& name) {
+  std::vector<Named<const Format*>> table = format_table();
+  for (const Format& format : read_only_formats()) table.push_back({format.name, &format});
+  if (name) table = {find_named(table, *name, "format")};
+  std::vector<GrmFiles> kinds;
+  for (const auto& [own_name, format] : table) {
+    for (const std::string_view compression : {"", ".gz", ".zst"}) {
+      if (!compression.empty() && (format->is_binary || format->is_gzipped)) continue;
+      GrmFiles& files = kinds.emplace_back("", std::nullopt);
+      files.format = format;
+      files.compression = compression;
+    }
+  }
+  return kinds;
+}
+
 }  // namespace
 
 std::size_t usual_bytes(const Format& format, const GrmShape& shape, Range rows, bool as_triangle) {
@@ -29,6 +46,11 @@ std::size_t usual_bytes(const Format& format, const GrmShape& shape, Range rows,
   const bool is_square = format.layout == RowLayout::square && !as_triangle;
   const std::size_t entries = is_square ? rows.size() * shape.columns : shape.entries_in(rows);
   return entries * (format.is_gzipped ? format.entry_bytes / 4 : format.entry_bytes);
+}
+
+bool is_a_file(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
 }
 
 std::span<const Format* const> all_formats() { return kFormats; }
@@ -62,26 +84,43 @@ GrmFiles::GrmFiles(const std::string& path, const std::optional<std::string>& na
 }
 
 GrmFiles GrmFiles::existing(const std::string& path, const std::optional<std::string>& name) {
-  const auto exists = [](const GrmFiles& files) {
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(files.prefix + std::string(files.format->suffix),
-                                            ignored);
-  };
-  GrmFiles named(path, name);
-  if (name || exists(named) || path.ends_with(named.format->suffix)) return named;
+  const std::vector<GrmFiles> kinds = readable_kinds(name);
+  // ".grm" is also how people end a prefix.
+  const bool may_be_a_prefix = path.ends_with(".grm") && !is_a_file(path);
   std::vector<GrmFiles> found;
   std::vector<std::string> names;
-  for (const Format* one : kFormats) {
-    const GrmFiles files(path, std::string(one->name));
-    if (!exists(files)) continue;
+  const auto try_prefix = [&](GrmFiles files, std::string_view suffix) {
+    if (!path.ends_with(suffix)) return;
+    files.prefix = path.substr(0, path.size() - suffix.size());
+    if (!is_a_file(files.values_path()) || std::ranges::count(names, files.values_path()) > 0)
+      return;
     found.push_back(files);
-    names.push_back(files.prefix + std::string(one->suffix));
+    names.push_back(files.values_path());
+  };
+  for (GrmFiles files : kinds) {
+    const std::string suffix = files.values_path();
+    const bool names_counts = !files.counts_path().empty() && path.ends_with(files.counts_path());
+    if (!names_counts && (may_be_a_prefix || !path.ends_with(suffix))) continue;
+    files.prefix =
+        path.substr(0, path.size() - (names_counts ? files.counts_path() : suffix).size());
+    return files;
+  }
+  for (const GrmFiles& files : kinds) {
+    try_prefix(files, "");
+    try_prefix(files, files.format->ids_suffix);
   }
   if (found.size() > 1) {
     throw Error(Fault::usage, path + " may stand for any of " + first_few(names, names.size()) +
                                   ". Give the file's whole name.");
   }
-  return found.empty() ? named : found.front();
+  if (!found.empty()) return found.front();
+  GrmFiles absent = kinds.front();
+  absent.prefix = path;
+  return absent;
+}
+
+std::string GrmFiles::values_path() const {
+  return prefix + std::string(format->suffix).append(compression);
 }
 
 std::string GrmFiles::ids_path() const { return prefix + std::string(format->ids_suffix); }

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,7 @@ struct Reading {
   std::string ids_path;  // for messages
   GrmShape shape;
   bool wants_counts;
+  std::optional<double> diagonal;  // the format's
 
   // Of a symmetric matrix it takes the lower triangle only.
   std::function<void(std::size_t row, Range columns, const double* values)> take;
@@ -62,14 +64,23 @@ struct Format {
   bool holds_counts = false;
   bool holds_rectangles = false;
   bool is_inverse = false;
+  std::optional<double> diagonal;  // if a triangle leaves it out, as it is always this
 
-  void (*encode)(const RowPiece& piece, std::string& bytes);
+  void (*encode)(const RowPiece& piece, std::string& bytes) = nullptr;  // null: only read
   std::string (*header)(const GrmShape& shape, std::size_t entries) = nullptr;
   void (*read)(const Reading& reading);
 };
 
+// Those that are written.
 std::span<const Format* const> all_formats();
+std::span<const Format> read_only_formats();
 const Format& find_format(std::string_view name);
+
+// The readers of lines of numbers, and of plink's binary matrices, which several formats share.
+void read_rows(const Reading& reading);
+void read_plink_binary(const Reading& reading);
+
+bool is_a_file(const std::string& path);
 
 // The size of one file of these rows: of the diagonal alone if it is sparse, and for text a guess.
 // With `as_triangle`, a square format holds the lower triangle only.

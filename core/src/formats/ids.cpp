@@ -1,12 +1,24 @@
 #include "formats/ids.hpp"
 
-#include <filesystem>
-
 #include "bedgram/grm_io.hpp"
 #include "io/text_file.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
+namespace {
+
+bool is_id_header(const Fields& fields) {
+  return is_one_of(fields[0], {"#fid", "#iid"}) ||
+         (fields.size() > 1 && is_one_of(fields[0], {"fid"}) && is_one_of(fields[1], {"iid"}));
+}
+
+// An ID may start with '#' too, but then a tab or nothing follows it.
+bool is_id_remark(const Fields& fields, std::string_view line) {
+  return fields[0] == "#" || fields[0].starts_with("# ") ||
+         (fields[0].starts_with('#') && fields.size() > 2 && line.find('\t') == std::string::npos);
+}
+
+}  // namespace
 
 std::string column_ids_suffix(const Format& format) {
   return std::string(format.suffix) + ".columns.id";
@@ -49,41 +61,60 @@ std::optional<std::string> warning_of_spaces(std::span<const Sample> samples) {
          in_quotes(first->fid + " " + first->iid) + ". GCTA and plink would split the ID there.";
 }
 
+const Format* format_sharing_ids(const std::string& prefix, const Format& format) {
+  const auto other = std::ranges::find_if(all_formats(), [&](const Format* one) {
+    return one != &format && one->ids_suffix == format.ids_suffix &&
+           is_a_file(prefix + std::string(one->suffix));
+  });
+  return other != all_formats().end() ? *other : nullptr;
+}
+
 void require_ids_free(const std::string& prefix, const Format& format, std::string_view lines) {
   const auto path_of = [&](std::string_view suffix) { return prefix + std::string(suffix); };
-  const auto exists = [&](std::string_view suffix) {
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(path_of(suffix), ignored);
-  };
-  const auto other = std::ranges::find_if(all_formats(), [&](const Format* one) {
-    return one != &format && one->ids_suffix == format.ids_suffix && exists(one->suffix);
-  });
-  if (other == all_formats().end() || !exists(format.ids_suffix)) return;
+  const Format* const other = format_sharing_ids(prefix, format);
+  if (other == nullptr || !is_a_file(path_of(format.ids_suffix))) return;
   const std::vector<Sample> samples = read_grm_ids(path_of(format.ids_suffix));
   if (ids_text(format.ids, samples, {0, samples.size()}, true) == lines) return;
   throw Error(Fault::usage, path_of(format.ids_suffix) +
                                 " lists other samples, or another order, and " +
-                                path_of((*other)->suffix) +
+                                path_of(other->suffix) +
                                 " needs it. Choose another prefix, or delete that file.");
 }
 
 std::vector<Sample> read_grm_ids(const std::string& path) {
   const TextFile file(path);
   const bool has_names = path.ends_with(find_format("mtx").ids_suffix);
-  std::vector<Sample> samples;
+
+  struct Record {
+    std::string_view fid;
+    std::string_view iid;
+    Line line;
+  };
+
+  std::vector<Record> records;
+  IdColumn fids;
+  IdColumn iids;
   Fields fields;
   bool starts_with_iid = false;
   file.for_each_line([&](const Line& line) {
     has_names ? split_at('\t', line.text, fields) : split_columns(line.text, 2, fields);
-    if (samples.empty() && is_one_of(fields[0], {"#fid", "#iid"})) {
+    if (records.empty() && is_id_header(fields)) {
       starts_with_iid = is_one_of(fields[0], {"#iid"});
       return;
     }
+    if (is_id_remark(fields, line.text)) return;
     // plink2 leaves the FID out when the samples have none, and may add a SID.
     const bool has_fid = fields.size() > 1 && !starts_with_iid;
-    samples.push_back({std::string(has_fid ? fields[0] : "0"), std::string(fields[has_fid ? 1 : 0]),
-                       true, line.number});
+    records.push_back({has_fid ? fields[0] : "", fields[has_fid ? 1 : 0], line});
+    fids.add(records.back().fid, line.text);
+    iids.add(records.back().iid, line.text);
   });
+  std::vector<Sample> samples;
+  samples.reserve(records.size());
+  for (const auto& [fid, iid, line] : records) {
+    samples.push_back({std::string(fid.empty() ? "0" : fids.id(fid, line.text)),
+                       std::string(iids.id(iid, line.text)), true, line.number});
+  }
   if (samples.empty()) throw Error(Fault::input, path + " lists no samples.");
   require_unique_ids(samples, path);
   return samples;

@@ -1,20 +1,23 @@
 #pragma once
 
-#include <zlib.h>
-
-#include <memory>
 #include <string>
 
 #include "io/text_file.hpp"
+#include "io/text_stream.hpp"
 
 namespace bedgram {
 
-// A text file of any size, gzipped or not, one line of fields at a time.
+// A text file of any size, compressed or not, one line at a time.
 class LineReader {
  public:
   explicit LineReader(const std::string& path);
 
   // Skips blank lines. False at the end.
+  bool next_line();
+
+  [[nodiscard]] const Line& line() const { return line_; }
+
+  // For a file of numbers: splits the next line that is no remark into fields.
   bool next();
 
   [[nodiscard]] const Fields& fields() const { return fields_; }
@@ -23,17 +26,14 @@ class LineReader {
   [[nodiscard]] double number(std::size_t field) const;
   [[nodiscard]] std::size_t whole_number(std::size_t field) const;
 
-  // Throws "PATH, line N: `problem`".
-  [[noreturn]] void fail(const std::string& problem) const;
+  [[noreturn]] void fail(const std::string& problem) const { fail_at(path_, line_, problem); }
 
  private:
-  bool read_more();
-
   std::string path_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  TextStream stream_;
   std::string text_;
   std::size_t start_ = 0;  // of what is unread in it
-  std::size_t line_ = 0;
+  Line line_;
   Fields fields_;
 };
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <tuple>
 
 #include "bedgram/error.hpp"
@@ -11,26 +10,18 @@
 #include "products/panels.hpp"
 
 namespace bedgram {
-namespace {
-
-bool is_there(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
-}  // namespace
 
 GrmReader::GrmReader(GrmFiles files, Content content)
     : files_(std::move(files)), content_(content) {
   const Format& format = *files_.format;
-  if (content == Content::counts && !format.holds_counts) {
+  // plink2's list has the name of the triplets, and counts too.
+  if (content == Content::counts && !format.holds_counts && format.name != "triplets") {
     throw Error(Fault::usage, "The format " + std::string(format.name) + " holds no counts.");
   }
   const bool apart = content == Content::counts && !files_.counts_path().empty();
-  path_ =
-      InputFile(apart ? files_.counts_path() : files_.prefix + std::string(format.suffix)).path();
+  path_ = InputFile(apart ? files_.counts_path() : files_.values_path()).path();
 
-  if (format.ids == IdStyle::optional && !is_there(files_.ids_path())) {
+  if (format.ids == IdStyle::optional && !is_a_file(files_.ids_path())) {
     LineReader lines(path_);
     if (!lines.next()) throw Error(Fault::input, path_ + " is empty.");
     shape_ = {lines.fields().size(), lines.fields().size()};
@@ -38,7 +29,8 @@ GrmReader::GrmReader(GrmFiles files, Content content)
   }
   rows_ = read_grm_ids(files_.ids_path());
   shape_ = {rows_.size(), rows_.size()};
-  if (const std::string path = files_.prefix + column_ids_suffix(format); is_there(path)) {
+  const std::string path = files_.prefix + column_ids_suffix(format);
+  if (format.holds_rectangles && is_a_file(path)) {
     columns_ = read_grm_ids(path);
     shape_ = {rows_.size(), columns_.size(), false};
   }
@@ -57,7 +49,7 @@ void GrmReader::read(double* matrix, const Context& context) const {
       matrix[(columns.begin + at) * shape_.rows + row] = values[at];
   };
   files_.format->read({path_, rows_.empty() ? "its first line" : files_.ids_path(), shape_,
-                       content_ == Content::counts, take});
+                       content_ == Content::counts, files_.format->diagonal, take});
   if (shape_.symmetric) mirror(Triangle::upper, {matrix, shape_.rows, shape_.rows}, team);
 }
 
@@ -71,7 +63,8 @@ std::vector<PairSink::Entry> GrmReader::read_entries() const {
           {static_cast<Index>(row), static_cast<Index>(columns.begin + at), values[at]});
     }
   };
-  files_.format->read({path_, files_.ids_path(), shape_, content_ == Content::counts, take});
+  files_.format->read({path_, files_.ids_path(), shape_, content_ == Content::counts,
+                       files_.format->diagonal, take});
   const auto place = [](const Entry& entry) { return std::tuple(entry.row, entry.column); };
   std::ranges::stable_sort(entries, {}, place);
   const auto clash = std::ranges::adjacent_find(entries, [&](const Entry& one, const Entry& next) {

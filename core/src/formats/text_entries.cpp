@@ -29,6 +29,7 @@ void encode_with_counts(const RowPiece& piece, std::string& text) {
 struct EntriesRead {
   std::size_t all = 0;
   std::size_t on_diagonal = 0;
+  bool has_last_diagonal = false;
 };
 
 // Rows and columns count from `first`. A count stands between the column and the value.
@@ -50,6 +51,7 @@ EntriesRead read_entries(LineReader& lines, const Reading& reading, std::size_t 
     }
     if (shape.symmetric && column > row) std::swap(row, column);
     if (row == column) ++read.on_diagonal;
+    if (row == column && row + 1 == shape.rows) read.has_last_diagonal = true;
     const double value = lines.number(reading.wants_counts ? 2 : width - 1);
     reading.take(row, {column, column + 1}, &value);
   }
@@ -83,10 +85,18 @@ void read_triplets(const Reading& reading) {
   }
 }
 
-// GCTA applies its cutoff to the diagonal too, so no entry is certain to be there.
+// GCTA and plink2 apply their cutoff to the diagonal too, so a sample with no calls has no entry.
+// Without the last sample's, nothing shows that the file is whole.
 void read_grm_sp(const Reading& reading) {
   LineReader lines(reading.path);
-  read_entries(lines, reading, 0);
+  const EntriesRead read = read_entries(lines, reading, 0);
+  const std::size_t rows = reading.shape.rows;
+  if (read.has_last_diagonal && read.on_diagonal + 2 + rows / 100 >= rows) return;
+  throw Error(Fault::input,
+              reading.path + " has the diagonal entries of " + with_commas(read.on_diagonal) +
+                  " of the " + counted(rows, "sample") + " of " + reading.ids_path +
+                  ". It may be truncated, or one part of a split job. If the others were below the "
+                  "cutoff, add lines that give them 0.");
 }
 
 std::string matrix_market_header(const GrmShape& shape, std::size_t entries) {

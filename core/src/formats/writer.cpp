@@ -25,6 +25,13 @@ void validate(const Format& format, const StoredGrm& grm) {
   require(format.holds_counts || grm.counts.empty(), name + " holds no counts.");
   require(!format.holds_counts || !format.counts_suffix.empty() || !grm.counts.empty(),
           name + " needs the counts of variants.");
+  const auto has_nan = [](std::span<const double> numbers) {
+    return std::ranges::any_of(numbers, [](double one) { return std::isnan(one); });
+  };
+  require(format.layout != RowLayout::sparse || !has_nan(grm.matrix),
+          "The matrix holds NA, which the format " + std::string(format.name) +
+              " would store as 0. Replace those entries, or choose a dense format.");
+  require(!has_nan(grm.counts), "The counts of variants hold NA.");
   if (!grm.matrix.empty()) require_symmetric(grm.matrix, side, "The matrix");
   if (grm.counts.size() > 1) require_symmetric(grm.counts, side, "The matrix of counts");
 }
@@ -84,13 +91,13 @@ void require_symmetric(std::span<const double> matrix, std::size_t side, const s
   }
 }
 
-std::vector<std::string> write_grm(const GrmFiles& files, const StoredGrm& grm,
-                                   const Context& context) {
+void write_grm(const GrmFiles& files, const StoredGrm& grm, const Context& context,
+               OutputSet& outputs) {
   const Format& format = *files.format;
   const GrmShape shape{grm.samples.size(), grm.samples.size()};
   validate(format, grm);
   require_unique_ids(grm.samples, files.ids_path());
-  const std::string path = files.prefix + std::string(format.suffix);
+  const std::string path = files.values_path();
   const bool counts_apart = !files.counts_path().empty() && !grm.counts.empty();
   const std::size_t size = usual_bytes(format, shape, {0, shape.rows});
   require_disk_space(path, counts_apart ? 2 * size : size);
@@ -98,11 +105,10 @@ std::vector<std::string> write_grm(const GrmFiles& files, const StoredGrm& grm,
   const std::string ids = ids_text(format.ids, grm.samples, {0, shape.rows}, true);
   require_ids_free(files.prefix, format, ids);
 
-  OutputSet outputs;
+  outputs.add_text(files.ids_path(), ids);
   const OutputFile& target = outputs.add(path, format.is_binary ? size : 0);
   Body body{&target, counts_apart ? &outputs.add(files.counts_path(), size) : nullptr};
   if (!counts_apart && !files.counts_path().empty()) outputs.retire(files.counts_path());
-  outputs.add_text(files.ids_path(), ids);
   retire_rectangle_files(files.prefix, format, outputs);
 
   Team team(context);
@@ -113,8 +119,6 @@ std::vector<std::string> write_grm(const GrmFiles& files, const StoredGrm& grm,
   body = grm.matrix.empty() ? write_entries(format, grm, body)
                             : write_matrix(format, grm, body, settings, team);
   if (headless) finish_body(format, shape, body, target, settings.memory, team.parallel_for());
-  outputs.commit();
-  return outputs.paths();
 }
 
 }  // namespace bedgram

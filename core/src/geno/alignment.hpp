@@ -1,40 +1,52 @@
 #pragma once
 
-#include <span>
+#include <cmath>
 #include <string>
 #include <vector>
 
-#include "bedgram/fileset.hpp"
+#include "geno/alleles.hpp"
 
 namespace bedgram {
 
-// Where each of some variants is in another list, found by ID and alleles.
+// Where each of the wanted variants is among the offered ones. An Aligner makes it.
 struct Alignment {
   enum class Kind : std::uint8_t {
-    same,
-    swapped,
     absent,
+    other_chromosome,
     other_alleles,
     ambiguous,
-    unknown_strand
+    unknown_strand,
+    same,
+    swapped,
+  };
+
+  // What the two records share, from the weakest.
+  enum class Basis : std::uint8_t {
+    locus,
+    id_at_another_position,
+    id,
+    id_and_locus,
   };
 
   struct Match {
+    double value = NAN;  // that was offered with it
     Index place = 0;
     Kind kind = Kind::absent;
-    bool on_other_strand = false;
+    Basis basis = Basis::locus;
+    Strand strand = Strand::same;
+    std::uint8_t quality = 0;  // an AlleleFit's
 
     [[nodiscard]] bool found() const { return kind == Kind::same || kind == Kind::swapped; }
-  };
 
-  // An allele that is empty, "0" or "." fits any other. Where an ID repeats, the chromosome and
-  // the position decide, if both lists have them, and then the alleles. Where the strands are seen
-  // to differ, an A/T or C/G variant has no match.
-  Alignment(std::span<const Variant> wanted, std::span<const Variant> offered);
+    // The frequency of the wanted variant's allele 1, from that of the offered one's.
+    [[nodiscard]] double aligned(double frequency) const {
+      return kind == Kind::swapped ? 1 - frequency : frequency;
+    }
+  };
 
   [[nodiscard]] std::size_t found_count() const;
 
-  // "`source` matches 8 of the 10 variants of `owner` (2 with the alleles swapped); 1 is absent..."
+  // "`source` matches 8 of the 10 variants of `owner`, 2 of them with the alleles swapped; ..."
   [[nodiscard]] std::string describe(const std::string& source, const std::string& owner) const;
 
   // Throws that text if nothing is found.

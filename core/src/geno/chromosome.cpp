@@ -1,5 +1,7 @@
 #include "geno/chromosome.hpp"
 
+#include <array>
+
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -15,6 +17,16 @@ Chromosome::Chromosome(std::string_view name) : key(lower_case(name)) {
     code = number;
     key = std::to_string(*number);
   }
+}
+
+std::optional<std::string> Chromosome::human_synonym() const {
+  static constexpr std::array<Named<int>, 4> kCodes{
+      {{"x", kHumanX}, {"y", kHumanY}, {"xy", kHumanXy}, {"mt", kHumanMt}}};
+  for (const auto& [name, human_code] : kCodes) {
+    if (key == name) return std::to_string(human_code);
+    if (code == human_code) return std::string(name);
+  }
+  return std::nullopt;
 }
 
 }  // namespace bedgram

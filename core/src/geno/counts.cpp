@@ -4,7 +4,6 @@
 #include <bit>
 
 namespace bedgram {
-namespace {
 
 Counts count_row(std::span<const std::uint64_t> words, std::size_t sample_count) {
   std::uint32_t low = 0;
@@ -21,8 +20,6 @@ Counts count_row(std::span<const std::uint64_t> words, std::size_t sample_count)
           .no_copy = both,
           .missing = low - both};
 }
-
-}  // namespace
 
 double Counts::frequency() const { return share(allele1(), 2 * called()); }
 

@@ -8,6 +8,9 @@
 
 namespace bedgram {
 
+// Of a RowReader's words.
+Counts count_row(std::span<const std::uint64_t> words, std::size_t sample_count);
+
 std::vector<Counts> count_by_variant(const View& view, Team& team);
 
 }  // namespace bedgram

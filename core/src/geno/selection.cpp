@@ -1,11 +1,10 @@
 #include "bedgram/selection.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <unordered_map>
 
-#include "geno/species.hpp"
+#include "geno/karyotype.hpp"
 #include "io/id_lists.hpp"
 #include "util/strings.hpp"
 
@@ -80,18 +79,6 @@ bool names_chromosome(std::string_view item, const Chromosome& chromosome) {
   const auto first = Chromosome(item.substr(0, dash)).code;
   const auto last = Chromosome(item.substr(dash + 1)).code;
   return first && last && *first <= *chromosome.code && *chromosome.code <= *last;
-}
-
-// "X" for "23", "23" for "X", and so on; or nothing.
-std::optional<std::string> human_synonym(std::string_view item) {
-  static constexpr std::array<Named<int>, 4> kCodes{
-      {{"x", kHumanX}, {"y", kHumanY}, {"xy", kHumanXy}, {"mt", kHumanMt}}};
-  const Chromosome chromosome(item);
-  for (const auto& [name, code] : kCodes) {
-    if (chromosome.key == name) return std::to_string(code);
-    if (chromosome.code == code) return std::string(name);
-  }
-  return std::nullopt;
 }
 
 std::string describe_unknown(const ListMatch& match, const std::string& path,
@@ -178,19 +165,12 @@ void Selection::filter_chromosomes(const std::vector<std::string>& items, bool k
     }
     return found;
   };
-  std::optional<bool> verdict;
-  const auto may_be_human = [&] {
-    if (!verdict) {
-      Team team({.threads = 1});
-      verdict = why_not_human(*fileset_, present, team).empty();
-    }
-    return *verdict;
-  };
+  const auto may_be_human = [&] { return fileset_->karyotype().may_be_human; };
 
   std::vector<std::string> absent;
   bool some_request_is_met = false;
   for (const std::string& item : items) {
-    const std::optional<std::string> synonym = human_synonym(item);
+    const std::optional<std::string> synonym = Chromosome(item).human_synonym();
     const bool found = mark(item) || (synonym && may_be_human() && mark(*synonym));
     // Scripts drop X, Y and MT whether or not the file has them.
     const bool routine = !keep_listed && synonym;

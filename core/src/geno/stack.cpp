@@ -4,7 +4,8 @@
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "geno/alignment.hpp"
+#include "geno/aligner.hpp"
+#include "geno/strands.hpp"
 
 namespace bedgram {
 namespace {
@@ -79,16 +80,20 @@ class StackedRows final : public Source {
 
 }  // namespace
 
-Stack stack_on(const Fileset& reference, const OwnedView& old, const Selection& newcomers) {
+Stack stack_on(const Fileset& reference, const OwnedView& old, const Selection& newcomers,
+               Team& team) {
   const Fileset& other = newcomers.fileset();
   if (reference.samples().size() + other.samples().size() + 3 > kMaxCount) {
     throw Error(Fault::usage, "The two filesets have more samples than bedgram's limit of " +
                                   with_commas(kMaxCount) + ".");
   }
   // Whole lists, so that a filter cannot change which of two variants with one ID is meant.
-  Alignment alignment(reference.variants(all_indices(reference.variant_count())),
-                      other.variants(newcomers.variants()));
+  Alignment alignment = align(reference, {other, newcomers.variants()});
+  settle_strands(
+      alignment, [&](const Indices& some) { return count_frequencies(reference, some, team); },
+      offered_frequencies(alignment, other, newcomers.variants(), team));
   std::vector<Match> matches;
+  matches.reserve(old.variants.size());
   for (const Index variant : old.variants) {
     Match& match = matches.emplace_back(alignment.matches[variant]);
     match.place = newcomers.variants()[match.place];

@@ -80,6 +80,7 @@ void BedFile::set_shape(const BedShape& shape, Access access) {
   } else if (const std::uint8_t* mapping = access == Access::mapped ? file_.map() : nullptr) {
     rows_ = mapping + kHeaderSize;
   }
+  file_.spare_descriptor();
 }
 
 void BedFile::require_size(const BedShape& shape) const {

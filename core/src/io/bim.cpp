@@ -57,19 +57,20 @@ BimFile::BimFile(const std::string& path, const std::function<void(std::string_v
     }
     if (has_row_name(fields)) file_.fail(line, kRowNamesProblem);
     line_starts_.push_back(static_cast<std::size_t>(line.text.data() - file_.text().data()));
+    ids_.add(fields[1], line.text);
     on_variant(fields[0]);
   });
   if (line_starts_.empty()) throw Error(Fault::input, path + " lists no variants.");
 }
 
 Variant BimFile::variant(std::size_t index) const {
-  Fields fields;
-  fields.reserve(kShortColumnCount + 1);
-  split_bim_line(file_.line_at(line_starts_[index]), fields);
+  thread_local Fields fields;
+  const std::string_view line = file_.line_at(line_starts_[index]);
+  split_bim_line(line, fields);
   const std::size_t position = fields.size() > kShortColumnCount ? 3 : 2;
   // Further columns may follow after spaces, even where tabs separate the others.
   const std::string_view allele2 = fields[position + 2].substr(0, fields[position + 2].find(' '));
-  return {fields[0], fields[1], fields[position], fields[position + 1], allele2};
+  return {fields[0], ids_.id(fields[1], line), fields[position], fields[position + 1], allele2};
 }
 
 }  // namespace bedgram

@@ -28,6 +28,7 @@ class BimFile {
  private:
   TextFile file_;
   std::vector<std::size_t> line_starts_;
+  IdColumn ids_;
 };
 
 }  // namespace bedgram

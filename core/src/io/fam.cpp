@@ -24,6 +24,11 @@ bool is_sex_code(std::string_view field) {
   return is_one_of(field, {"0", "1", "2", "-9", "na", "m", "f"});
 }
 
+Sex sex_of(std::string_view field) {
+  if (is_one_of(field, {"1", "1.0", "m", "male"})) return Sex::male;
+  return is_one_of(field, {"2", "2.0", "f", "female"}) ? Sex::female : Sex::unknown;
+}
+
 bool is_number(std::string_view field) { return parse_number<double>(field) || field == "NA"; }
 
 // PLINK allows no IID of 0, so that is a father, and the columns before it were split wrongly.
@@ -133,14 +138,21 @@ std::vector<Sample> read_fam(const std::string& path) {
   refuse_row_names(file, records);
   refuse_split_ids(file, records);
 
+  IdColumn fids;
+  IdColumn iids;
+  for (const Record& record : records) {
+    fids.add(record.fields[kFid], record.line.text);
+    iids.add(record.fields[kIid], record.line.text);
+  }
   std::vector<Sample> samples;
   samples.reserve(records.size());
   for (const Record& record : records) {
     const auto& fields = record.fields;
-    samples.push_back({std::string(fields[kFid].empty() ? "0" : fields[kFid]),
-                       std::string(fields[kIid]),
-                       names_no_parent(fields[kFather]) && names_no_parent(fields[kMother]),
-                       record.line.number, !is_one_of(fields[kPhenotype], {"-9", "na"})});
+    samples.push_back(
+        {std::string(fields[kFid].empty() ? "0" : fids.id(fields[kFid], record.line.text)),
+         std::string(iids.id(fields[kIid], record.line.text)),
+         names_no_parent(fields[kFather]) && names_no_parent(fields[kMother]), record.line.number,
+         !is_one_of(fields[kPhenotype], {"-9", "na"}), sex_of(fields[kSex])});
   }
   return samples;
 }

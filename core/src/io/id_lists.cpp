@@ -40,14 +40,22 @@ class SampleFinder {
     }
   }
 
-  [[nodiscard]] const Indices* find(std::string_view fid, std::string_view iid) const {
-    const auto found = by_both_.find(key(fid, iid));
-    return found == by_both_.end() ? nullptr : &found->second;
+  // Quotes may be part of an ID, so each is tried with them first.
+  [[nodiscard]] const Indices* find(std::string_view fid, std::string_view iid,
+                                    const Line& line) const {
+    for (const std::string_view one_fid : {as_written(fid, line.text), fid}) {
+      for (const std::string_view one_iid : {as_written(iid, line.text), iid}) {
+        const auto found = by_both_.find(key(one_fid, one_iid));
+        if (found != by_both_.end()) return &found->second;
+      }
+    }
+    return nullptr;
   }
 
   [[nodiscard]] const Indices* find(std::string_view iid, const TextFile& file,
                                     const Line& line) const {
-    const auto found = by_iid_.find(iid);
+    auto found = by_iid_.find(as_written(iid, line.text));
+    if (found == by_iid_.end()) found = by_iid_.find(iid);
     if (found == by_iid_.end()) return nullptr;
     const Sample& first = fileset_.samples()[found->second.front()];
     for (const Index at : found->second) {
@@ -96,7 +104,7 @@ ListMatch match_sample_list(const Fileset& fileset, const std::string& path) {
     const auto is_sample = [&](const Fields& fields) {
       const Indices* found = fields.size() == 1 || iid_comes_first
                                  ? finder.find(fields[0], file, line)
-                                 : finder.find(fields[0], fields[1]);
+                                 : finder.find(fields[0], fields[1], line);
       if (found == nullptr) return false;
       for (const Index sample : *found) result.listed[sample] = true;
       return true;
@@ -121,7 +129,7 @@ ListMatch match_variant_list(const Fileset& fileset, const std::string& path) {
   first_with_id.reserve(fileset.variant_count());
   Indices first_like(fileset.variant_count());
   for (Index at = 0; at < first_like.size(); ++at) {
-    first_like[at] = first_with_id.emplace(fileset.variant(at).id, at).first->second;
+    first_like[at] = first_with_id.emplace(unquoted(fileset.variant(at).id), at).first->second;
   }
 
   ListMatch result{std::vector<bool>(fileset.variant_count()), {}};

@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -141,6 +143,18 @@ void OutputFile::publish() {
   named_ = false;
 }
 
+// Another format's matrix may depend on a list of IDs, so that is not deleted for nothing.
+bool OutputFile::is_an_unchanged_list() const {
+  std::error_code ignored;
+  if (!given_path_.ends_with(".id") || fs::file_size(path_, ignored) != size()) return false;
+  std::string own(size(), '\0');
+  std::string earlier = own;
+  read_at(0, own.data(), own.size());
+  std::ifstream(path_, std::ios::binary)
+      .read(earlier.data(), static_cast<std::streamsize>(earlier.size()));
+  return earlier == own;
+}
+
 TextWriter& TextWriter::operator<<(std::string_view text) {
   if (waiting_.append(text).size() >= 65536) flush();
   return *this;
@@ -153,6 +167,33 @@ std::size_t TextWriter::flush() {
   return size_;
 }
 
+OutputSet::OutputSet(std::span<const std::string> inputs) {
+  struct stat status {};
+
+  for (const std::string& path : inputs) {
+    if (stat(path.c_str(), &status) == 0)
+      inputs_.emplace(std::pair(status.st_dev, status.st_ino), path);
+  }
+}
+
+void OutputSet::require_no_input(const std::string& path) const {
+  struct stat status {};
+
+  if (stat(path.c_str(), &status) != 0) return;
+  const auto input = inputs_.find({status.st_dev, status.st_ino});
+  if (input == inputs_.end()) return;
+  throw Error(Fault::usage, "The job reads " + input->second +
+                                ", and would replace or delete it as its output " + path +
+                                ". Choose another prefix, or read a copy.");
+}
+
+void OutputSet::include(OutputFile& file) {
+  require_no_input(file.given_path_);
+  files_.push_back(&file);
+}
+
+const OutputFile& OutputSet::add_log(const std::string& path) { return *(log_ = &add(path, 0)); }
+
 const OutputFile& OutputSet::add(const std::string& path, std::size_t size) {
   require_within_file_size_limit(path, size);
   include(own_.emplace_back(path));
@@ -163,7 +204,10 @@ void OutputSet::add_text(const std::string& path, std::string_view text) {
   add(path, text.size()).write_at(0, text.data(), text.size());
 }
 
-void OutputSet::retire(const std::string& path) { retired_.push_back(path); }
+void OutputSet::retire(const std::string& path) {
+  require_no_input(path);
+  retired_.push_back(path);
+}
 
 std::vector<std::string> OutputSet::paths() const {
   std::vector<std::string> paths;
@@ -172,8 +216,14 @@ std::vector<std::string> OutputSet::paths() const {
 }
 
 void OutputSet::commit(bool syncs) {
+  std::ranges::stable_partition(files_, [&](const OutputFile* file) { return file != log_; });
+  std::vector<std::string> earlier;
+  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
+    if (!(*file)->is_an_unchanged_list()) earlier.push_back((*file)->path_);
+  }
+  earlier.insert(earlier.end(), retired_.begin(), retired_.end());
   for (OutputFile* file : files_) file->close(syncs);
-  for (const std::string& path : retired_) {
+  for (const std::string& path : earlier) {
     if (unlink(path.c_str()) != 0 && errno != ENOENT) fail_to_write(path);
   }
   for (OutputFile* file : files_) file->publish();

@@ -9,15 +9,15 @@ namespace bedgram {
 
 using Fields = std::vector<std::string_view>;
 
-constexpr std::size_t kLongestLine = std::size_t{256} << 20;
-constexpr const char* kLongLineProblem = "a line is longer than bedgram's limit of 256 MiB.";
-
 struct Line {
   std::string_view text;  // without its line end
   std::size_t number = 0;
 };
 
-// A whole text file, as any editor saves it: LF, CRLF or CR, with or without a byte order mark.
+// Throws "PATH, line N: `problem`".
+[[noreturn]] void fail_at(const std::string& path, const Line& line, const std::string& problem);
+
+// All of a TextStream, in memory.
 class TextFile {
  public:
   explicit TextFile(std::string path);
@@ -40,8 +40,9 @@ class TextFile {
     return text().substr(start, text_.find('\n', start) - start);
   }
 
-  // Throws "PATH, line N: `problem`".
-  [[noreturn]] void fail(const Line& line, const std::string& problem) const;
+  [[noreturn]] void fail(const Line& line, const std::string& problem) const {
+    fail_at(path_, line, problem);
+  }
 
  private:
   std::string path_;
@@ -59,6 +60,23 @@ void split_at(char separator, std::string_view line, Fields& fields);
 // The columns of a table that needs at least `needed`. If tabs alone give that many, spaces are
 // part of the text; otherwise they separate too.
 void split_columns(std::string_view line, std::size_t needed, Fields& fields);
+
+// A field of this line, with any quotes that the splitting took off.
+std::string_view as_written(std::string_view field, std::string_view line);
+
+// A program that quotes IDs does so in a whole column, or where one holds a space. Any other quotes
+// are part of the ID.
+class IdColumn {
+ public:
+  void add(std::string_view field, std::string_view line);
+
+  // Once every field has been added.
+  [[nodiscard]] std::string_view id(std::string_view field, std::string_view line) const;
+
+ private:
+  std::size_t count_ = 0;
+  std::size_t quoted_count_ = 0;
+};
 
 constexpr const char* kRowNamesProblem =
     "the first column seems to hold row numbers. Save the file without them: row.names = FALSE in "

@@ -2,73 +2,103 @@
 
 #include <algorithm>
 
+#include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "geno/species.hpp"
+#include "geno/karyotype.hpp"
 
 namespace bedgram {
 namespace {
 
-constexpr int kLastPlink2Code = 28;  // 27 and 28 are its PAR1 and PAR2
-
 using Chromosomes = std::vector<Chromosome>;
-
-bool has_human_sex_code(const Chromosome& chromosome) {
-  const int code = chromosome.code.value_or(0);
-  return code == kHumanX || code == kHumanY || code == kHumanMt;
-}
-
-// Empty if 23, 24 and 26 are to be taken for X, Y and MT.
-std::string why_codes_count(const Fileset& fileset, const Chromosomes& chromosomes,
-                            ChromosomeRule rule, Team& team) {
-  const bool assumes_human =
-      rule == ChromosomeRule::human_codes && highest_code(chromosomes) <= kLastPlink2Code;
-  return assumes_human ? "" : why_not_human(fileset, chromosomes, team);
-}
 
 template <typename Counts>
 std::vector<bool> judge_each(const Chromosomes& chromosomes, const Counts& counts) {
   std::vector<bool> verdicts;
-  for (const Chromosome& chromosome : chromosomes) verdicts.push_back(counts(chromosome));
+  for (std::size_t at = 0; at < chromosomes.size(); ++at)
+    verdicts.push_back(counts(chromosomes[at], at));
   return verdicts;
+}
+
+// plink2 refuses a code above its own; we take the file for another species'.
+ChromosomeVerdict judge_as_plink2(const Chromosomes& chromosomes, std::optional<int> autosomes) {
+  const bool is_human = !autosomes && std::ranges::none_of(chromosomes, [](const Chromosome& one) {
+    return one.code > kLastHumanCode;
+  });
+  const auto counts = [&](const Chromosome& one, std::size_t) {
+    return !one.is_x_y_or_mt() && !(is_human && has_human_sex_code(one)) &&
+           !(autosomes && one.code > autosomes);
+  };
+  return {judge_each(chromosomes, counts),
+          autosomes  ? "not among the " + std::to_string(*autosomes) + " autosomes"
+          : is_human ? "human X, Y or MT; for another species set `autosomes`"
+                     : "X, Y or MT",
+          autosomes || is_human
+              ? ""
+              : "Every numbered chromosome counts, because there is one above 28. "
+                "To leave out numbered sex chromosomes, set `autosomes`."};
+}
+
+ChromosomeVerdict judge_by_evidence(const Selection& selection, const Chromosomes& chromosomes) {
+  using Role = Karyotype::Role;
+  const Fileset& fileset = selection.fileset();
+  const Karyotype& karyotype = fileset.karyotype();
+  ChromosomeVerdict verdict{judge_each(chromosomes,
+                                       [&](const Chromosome&, std::size_t at) {
+                                         return karyotype.roles[at] == Role::autosome;
+                                       }),
+                            "not autosomal"};
+  std::vector<bool> is_selected(chromosomes.size());
+  for (const Index variant : selection.variants())
+    is_selected[fileset.chromosome_of()[variant]] = true;
+  for (std::size_t at = 0; at < chromosomes.size(); ++at) {
+    if (!is_selected[at] || !chromosomes[at].code) continue;
+    if (karyotype.roles[at] == Role::undecided) {
+      throw Error(Fault::usage,
+                  "Chromosome " + fileset.chromosomes()[at] + " of " + fileset.name() +
+                      " is X, Y or MT if the samples are human, and otherwise an autosome. Their "
+                      "calls, sexes and positions do not tell which. Set `autosomes` to the "
+                      "species' number of autosomes, which for humans is 22.");
+    }
+    if (!verdict.counts[at]) {
+      verdict.reason = karyotype.why_left_out + "; `autosomes` overrides that";
+    } else if (has_human_sex_code(chromosomes[at])) {
+      verdict.note = "The codes from 23 are not taken for human X, Y and MT, because " +
+                     karyotype.why_not_human + ". `autosomes` overrides that.";
+    }
+  }
+  return verdict;
 }
 
 }  // namespace
 
 ChromosomeVerdict judge_chromosomes(const Selection& selection, ChromosomeRule rule,
-                                    std::optional<int> autosomes, Team& team) {
+                                    std::optional<int> autosomes) {
   const Fileset& fileset = selection.fileset();
   const Chromosomes chromosomes(fileset.chromosomes().begin(), fileset.chromosomes().end());
 
   if (rule == ChromosomeRule::autosomes_only) {
     const int last = autosomes.value_or(kHumanAutosomes);
-    const auto counts = [&](const Chromosome& one) { return one.code >= 1 && one.code <= last; };
+    const auto counts = [&](const Chromosome& one, std::size_t) {
+      return one.code >= 1 && one.code <= last;
+    };
     return {judge_each(chromosomes, counts),
             "only 1 to " + std::to_string(last) + " count; `autosomes` sets that number", ""};
   }
+  if (rule == ChromosomeRule::human_codes) return judge_as_plink2(chromosomes, autosomes);
   if (autosomes) {
-    const auto counts = [&](const Chromosome& one) {
-      return !one.is_sex_or_mitochondrial() && one.code <= autosomes;
+    const std::vector<bool> is_named = named_as_no_autosome(chromosomes);
+    const auto counts = [&](const Chromosome& one, std::size_t at) {
+      return !is_named[at] && one.code <= autosomes;
     };
     return {judge_each(chromosomes, counts),
             "not among the " + std::to_string(*autosomes) + " autosomes", ""};
   }
   if (rule == ChromosomeRule::all) return {std::vector<bool>(chromosomes.size(), true), "", ""};
-  if (rule == ChromosomeRule::detect && selection.chromosomes_named()) {
+  if (selection.chromosomes_named()) {
     return {std::vector<bool>(chromosomes.size(), true), "",
             "Every chromosome that was asked for by name counts, as diploid."};
   }
-
-  const bool has_codes = std::ranges::any_of(chromosomes, has_human_sex_code);
-  const std::string not_human = has_codes ? why_codes_count(fileset, chromosomes, rule, team) : "";
-  const bool human_codes = has_codes && not_human.empty();
-  const auto counts = [&](const Chromosome& one) {
-    return !one.is_sex_or_mitochondrial() && !(human_codes && has_human_sex_code(one));
-  };
-  return {judge_each(chromosomes, counts),
-          human_codes ? "human X, Y or MT; for another species set `autosomes`" : "X, Y or MT",
-          not_human.empty() ? ""
-                            : "Every numbered chromosome counts, because " + not_human +
-                                  ". To leave out numbered sex chromosomes, set `autosomes`."};
+  return judge_by_evidence(selection, chromosomes);
 }
 
 }  // namespace bedgram

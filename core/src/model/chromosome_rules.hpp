@@ -5,7 +5,6 @@
 
 #include "bedgram/selection.hpp"
 #include "model/conventions.hpp"
-#include "util/team.hpp"
 
 namespace bedgram {
 
@@ -16,6 +15,6 @@ struct ChromosomeVerdict {
 };
 
 ChromosomeVerdict judge_chromosomes(const Selection& selection, ChromosomeRule rule,
-                                    std::optional<int> autosomes, Team& team);
+                                    std::optional<int> autosomes);
 
 }  // namespace bedgram

@@ -16,6 +16,7 @@ constexpr std::array kConventions{
                 .founder_frequencies = true,
                 .constant_variants_count = true,
                 .drops_negative_positions = true,
+                .lists_pairs_by_king_alone = true,
                 .unshared_entry = std::numeric_limits<double>::quiet_NaN()},
     Conventions{.name = "gcta",
                 .missing = MissingRule::pairwise,
@@ -77,11 +78,16 @@ void validate(const GrmOptions& options, const Rules& rules) {
 
 }  // namespace
 
+const Conventions& find_conventions(std::string_view like) {
+  return find_named(kConventions, like, "like");
+}
+
 Rules::Rules(const GrmOptions& options)
-    : Conventions(find_named(kConventions, options.like, "like")),
+    : Conventions(find_conventions(options.like)),
       estimator(&find_estimator(options.method ? *options.method : method)) {
   method = estimator->name;
   missing = options.missing.value_or(missing.value_or(estimator->missing));
+  founder_frequencies = founder_frequencies && !options.nonfounders;
   min_maf = options.min_maf.value_or(min_maf);
   max_missing_rate = options.max_missing_rate.value_or(max_missing_rate);
   if (estimator->counting != nullptr) {

@@ -10,8 +10,8 @@
 namespace bedgram {
 
 enum class ChromosomeRule {
-  detect,          // 23, 24 and 26 are X, Y and MT unless the file is plainly not human
-  human_codes,     // they are, unless the file has a code that plink2 would refuse
+  detect,          // the fileset's Karyotype decides
+  human_codes,     // 23, 24 and 26 are X, Y and MT, unless there is a code that plink2 refuses
   autosomes_only,  // only 1 to 22 count
   all,
 };
@@ -30,8 +30,11 @@ struct Conventions {
   bool constant_variants_count = false;  // in the divisor; they add nothing above it
   bool drops_negative_positions = false;
   bool drops_unlisted_frequencies = false;  // or else estimates those that the user does not give
+  bool lists_pairs_by_king_alone = false;   // whatever their inbreeding and overlap
   double unshared_entry = 0;                // for a pair with no variant called in both
 };
+
+const Conventions& find_conventions(std::string_view like);
 
 // The conventions that `like` names, with the options' own choices in place of their defaults.
 struct Rules : Conventions {

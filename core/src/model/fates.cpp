@@ -10,6 +10,10 @@ std::string describe(Fate fate, const Rules& rules, const GrmOptions& options) {
       return "with a negative position";
     case Fate::no_weight:
       return "with no weight, or a weight of 0";
+    case Fate::in_earlier_fileset:
+      return "that an earlier fileset has too";
+    case Fate::unknown_strand:
+      return "of A/T or C/G, as the given frequencies may be of the other strand";
     case Fate::no_frequency:
       return "with no given frequency";
     case Fate::often_missing:

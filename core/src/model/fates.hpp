@@ -11,7 +11,9 @@ namespace bedgram {
 enum class Fate {
   used,
   negative_position,
+  in_earlier_fileset,
   no_weight,
+  unknown_strand,
   no_frequency,
   often_missing,
   rare,

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "geno/chromosome.hpp"
+#include "geno/copies.hpp"
 #include "geno/counts.hpp"
 #include "geno/stack.hpp"
 #include "model/chromosome_rules.hpp"
@@ -74,6 +75,9 @@ class ModelMaker {
 
     Indices candidates = on_chromosomes_that_count();
     if (rules_.drops_negative_positions) drop_negative_positions(candidates);
+    if (const std::size_t copies = drop_copies(fileset_, candidates); copies > 0) {
+      left_out_[Fate::in_earlier_fileset] = copies;
+    }
     if (options_.loco) sort_by_chromosome(candidates);
     add_usable(candidates);
     for (const auto& [fate, count] : left_out_) {
@@ -93,7 +97,7 @@ class ModelMaker {
  private:
   Indices on_chromosomes_that_count() {
     const ChromosomeVerdict verdict =
-        judge_chromosomes(selection_, rules_.chromosomes, options_.autosomes, team_);
+        judge_chromosomes(selection_, rules_.chromosomes, options_.autosomes);
     if (!verdict.note.empty()) model_.notes.push_back(verdict.note);
 
     Indices kept;
@@ -150,11 +154,16 @@ class ModelMaker {
     if (!rules_.founder_frequencies || !needs_frequencies) return selection_.samples();
     Indices samples = samples_that_are(&Sample::founder);
     if (options_.frequencies.given()) return samples;
+    if (samples.empty()) {
+      throw Error(Fault::usage,
+                  "plink2 takes its frequencies from the founders, and every selected sample of " +
+                      fileset_.fam_path() +
+                      " has a parent. Set `nonfounders` to take them from all samples, or give "
+                      "the frequencies.");
+    }
     // plink2 refuses fewer than 50.
     (samples.size() < 50 ? model_.warnings : model_.notes)
-        .push_back(samples.empty() ? "There are no founders, so every frequency is taken as 0.5."
-                                   : "Frequencies come from the " +
-                                         counted(samples.size(), "founder") + " alone.");
+        .push_back("Frequencies come from the " + counted(samples.size(), "founder") + " alone.");
     return samples;
   }
 
@@ -210,6 +219,9 @@ class ModelMaker {
     VariantModel variant;
     if (model_.has_masses) variant.mass = options_.weights.values[position];
     if (!(variant.mass > 0)) return Fate::no_weight;
+    if (std::ranges::binary_search(options_.frequencies.of_unknown_strand, position)) {
+      return Fate::unknown_strand;
+    }
     const double given = options_.frequencies.given() ? options_.frequencies.values[position] : NAN;
     const bool is_given = !std::isnan(given);
     const bool is_unlisted = options_.frequencies.given() && !is_given;
@@ -324,7 +336,7 @@ class ModelMaker {
 void add_new_samples(const Selection& newcomers, const Selection& reference, Model& model,
                      Team& team) {
   const std::size_t old_count = model.sample_count();
-  Stack stack = stack_on(reference.fileset(), model.genotypes, newcomers);
+  Stack stack = stack_on(reference.fileset(), model.genotypes, newcomers, team);
   model.genotypes = std::move(stack.genotypes);
   model.wanted = {{old_count, model.sample_count()}, {0, old_count}};
   model.notes.push_back(stack.note);

@@ -78,6 +78,18 @@ double overlap_to_plan_for(const Model& model, const MatrixPlan& matrix, Team& t
   return std::max({certain, likely, floor});
 }
 
+// The difference is off by a few times 1e-16 of the left-out sum.
+bool is_dwarfed_by(const std::vector<Tally>& left_out, const Model& model,
+                   const MatrixPlan& matrix) {
+  constexpr double kLargestRatio = 8192;
+  if (model.estimator->product == nullptr) return false;
+  for (std::size_t sample = 0; sample < left_out.size(); ++sample) {
+    const double diagonal = std::max(matrix.unit, matrix.own[sample][kMain] / matrix.mass);
+    if (left_out[sample][kMain] > kLargestRatio * diagonal * matrix.planned_for) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Offsets::add(const Offsets& other) {
@@ -131,6 +143,7 @@ std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team) {
     matrix.unit = divisor / matrix.mass;
     matrix.own = matrix.total(own);
     matrix.planned_for = overlap_to_plan_for(model, matrix, team);
+    matrix.is_dwarfed = model.loco && is_dwarfed_by(own[number], model, matrix);
   }
   return matrices;
 }

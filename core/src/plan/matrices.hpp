@@ -38,6 +38,10 @@ struct MatrixPlan {
   // error. The plan is accurate for pairs that share this much; the others are computed directly.
   double planned_for = 0;
 
+  // Whether the segment that it leaves out is so much larger, for some sample, that taking that off
+  // the total would leave mostly rounding error.
+  bool is_dwarfed = false;
+
   std::array<Offsets, 4> offsets;  // for each sum of a tally
 
   [[nodiscard]] bool has(std::size_t segment) const { return left_out != segment; }

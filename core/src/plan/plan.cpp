@@ -35,6 +35,16 @@ double step_for(const Model& model, std::span<const MatrixPlan> matrices, double
   return model.missing_calls == 0 ? weight : weight / std::ceil(weight / step);
 }
 
+// An int8 term is not centred, so float64 has to take sums as large as the weights off its result.
+// Their rounding must stay within the error. Under LOCO it reaches every matrix.
+bool can_center_terms(const Model& model, std::span<const MatrixPlan> matrices, double error) {
+  double weight = 0;
+  for (const VariantModel& variant : model.variants) weight += variant.weight;
+  return !model.is_additive() || std::ranges::all_of(matrices, [&](const MatrixPlan& matrix) {
+    return 4e-16 * weight <= error * matrix.unit * matrix.planned_for;
+  });
+}
+
 // An additive weight is rounded first. The tables are then exact but for missing calls, and the
 // result is the GRM of slightly different weights.
 TableOf product_tables(const Model& model, double step) {
@@ -73,19 +83,24 @@ class PlanMaker {
             Arithmetic arithmetic, Team& team)
       : model_(model), error_(error), arithmetic_(arithmetic), team_(team) {
     plan_.matrices = std::move(matrices);
+    if (model.estimator->product == nullptr) return;
     // Double precision takes 64-bit integers anyway, and they have bits to spare.
-    if (model.estimator->product != nullptr) {
-      step_ = step_for(model, plan_.matrices, error < 1e-8 ? error / 1024 : 0.99 * error);
-    }
+    const bool is_double = error < 1e-8;
+    step_ = step_for(model, plan_.matrices, is_double ? error / 1024 : 0.99 * error);
+    can_center_terms_ = can_center_terms(model, plan_.matrices, error);
+    coarsest_ = is_double ? 1024 * step_ : step_;
   }
 
   Plan make(std::optional<double> cutoff) && {
     plan_.of_segment.resize(model_.segments.size());
+    plan_.has_extreme_weights = std::ranges::any_of(plan_.matrices, &MatrixPlan::is_dwarfed) ||
+                                (arithmetic_ == Arithmetic::int8_terms && !can_center_terms_);
     for (std::size_t sum = 0; sum < model_.sum_count(); ++sum) {
       for (MatrixPlan& matrix : plan_.matrices)
         matrix.offsets[sum] = Offsets(model_.sample_count());
       for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
         PlannedSum planned = plan_sum(sum, model_.segments[segment].variants);
+        plan_.has_extreme_weights |= planned.has_remainders;
         plan_.of_segment[segment][sum] = add(std::move(planned.program));
         for (MatrixPlan& matrix : plan_.matrices) {
           if (matrix.has(segment)) matrix.offsets[sum].add(planned.offsets);
@@ -106,20 +121,32 @@ class PlanMaker {
     return plan_.programs.size() - 1;
   }
 
+  // The masses have a mean of 1, but a LOCO matrix may lack the chromosome that has nearly all.
+  double usual_mass() {
+    double least = 1;
+    for (const MatrixPlan& matrix : plan_.matrices) {
+      least = std::min(least, matrix.mass / static_cast<double>(matrix.variant_count));
+    }
+    if (least > 1.0 / 16) return 1;
+    plan_.has_extreme_weights = true;
+    return least;
+  }
+
   PlannedSum plan_sum(std::size_t sum, Range variants) {
     if (const Counting* counting = model_.estimator->counting) {
-      return plan_tables(model_, variants, counting_tables(*counting, sum), 1, team_);
+      return plan_tables(model_, variants, counting_tables(*counting, sum), {1}, team_);
     }
-    if (sum == kShared) return plan_tables(model_, variants, shared_tables(false), 1, team_);
+    if (sum == kShared) return plan_tables(model_, variants, shared_tables(false), {1}, team_);
     // An entry may be hundreds of times its scale, and the mass's error is a share of the entry.
     if (sum == kMass) {
-      return plan_tables(model_, variants, shared_tables(true), error_ / 0x1p24, team_);
+      return plan_tables(model_, variants, shared_tables(true),
+                         {error_ / 0x1p24 * usual_mass(), HUGE_VAL}, team_);
     }
     if (arithmetic_ == Arithmetic::real_terms) return plan_real_terms(model_, variants);
-    if (arithmetic_ == Arithmetic::int8_terms && model_.is_additive()) {
+    if (arithmetic_ == Arithmetic::int8_terms && model_.is_additive() && can_center_terms_) {
       return plan_int8_terms(model_, variants, plan_.matrices, 0.99 * error_, team_);
     }
-    return plan_tables(model_, variants, product_tables(model_, step_), step_, team_);
+    return plan_tables(model_, variants, product_tables(model_, step_), {step_, coarsest_}, team_);
   }
 
   void add_screen(double cutoff) {
@@ -140,7 +167,7 @@ class PlanMaker {
     const double step = step_for(model_, {&typical, 1}, kScreenMargin * cutoff);
     if (step > step_) {
       PlannedSum quick = plan_tables(model_, model_.segments[0].variants,
-                                     product_tables(model_, step), step, team_);
+                                     product_tables(model_, step), {step}, team_);
       screen = {add(std::move(quick.program)), std::move(quick.offsets), screen.errors};
     }
     // A pair with little overlap gets its true sum, and not the plan's.
@@ -158,6 +185,8 @@ class PlanMaker {
   Arithmetic arithmetic_;
   Team& team_;
   double step_ = 1;
+  double coarsest_ = 1;
+  bool can_center_terms_ = true;
   Plan plan_;
 };
 

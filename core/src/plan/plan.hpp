@@ -23,6 +23,7 @@ struct Plan {
   std::vector<std::array<ProgramNumber, 4>> of_segment;  // for each sum of a tally
   std::vector<MatrixPlan> matrices;
   std::optional<Screen> screen;
+  bool has_extreme_weights = false;  // that took further runs or a finer step
 };
 
 // A plan whose error is proved to be at most `error` * max(1, sqrt(G_ii G_jj)), for every pair with

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <memory>
 
 #include "cpu/dispatch.hpp"
 #include "cpu/sample_sums.hpp"
@@ -71,6 +72,10 @@ CodeValues magnitudes(const PairTable<double>& table, unsigned base) {
   return bound;
 }
 
+std::int64_t nearest(double value) {
+  return static_cast<std::int64_t>(value + std::copysign(0.5, value));
+}
+
 struct Placing {
   static constexpr std::int16_t kNowhere = -1;  // the offsets hold all of its table
 
@@ -87,8 +92,14 @@ struct Batch {
 
 class TablePlanner {
  public:
-  TablePlanner(const Model& model, Range variants, const TableOf& table_of, double step, Team& team)
-      : model_(model), variants_(variants), table_of_(table_of), step_(step), team_(team) {}
+  TablePlanner(const Model& model, Range variants, const TableOf& table_of, Rounding rounding,
+               Team& team)
+      : model_(model),
+        variants_(variants),
+        table_of_(table_of),
+        step_(rounding.step),
+        coarsest_(rounding.coarsest),
+        team_(team) {}
 
   PlannedSum plan() && {
     sum_.offsets = Offsets(model_.sample_count());
@@ -107,13 +118,23 @@ class TablePlanner {
     }
     for (const auto& [number, own] : batches) add_runs(Rung{number}, own);
 
-    sum_.program.table_of = [&model = model_, table_of = table_of_](Index at, double scale) {
+    const auto coarse_scales = std::make_shared<const std::map<Index, double>>(add_remainders());
+    sum_.has_remainders = !coarse_scales->empty();
+
+    sum_.program.table_of = [&model = model_, table_of = table_of_, coarse_scales](Index at,
+                                                                                   double scale) {
       const PairTable<double> rest = deviations(table_of(model.variants[at]), model.variants[at]);
-      const double inverse = 1 / scale;
+      const auto coarse = coarse_scales->find(at);
+      const double first_scale = coarse != coarse_scales->end() ? coarse->second : scale;
+      const double inverse = 1 / first_scale;
       PairTable<std::int64_t> table;
       for (std::size_t entry = 0; entry < 16; ++entry) {
         const double value = rest[entry / 4][entry % 4] * inverse;
-        table[entry / 4][entry % 4] = static_cast<std::int64_t>(value + std::copysign(0.5, value));
+        const std::int64_t whole = nearest(value);
+        table[entry / 4][entry % 4] =
+            scale == first_scale
+                ? whole
+                : nearest((value - static_cast<double>(whole)) * (first_scale / scale));
       }
       return table;
     };
@@ -217,10 +238,26 @@ class TablePlanner {
     }
   }
 
+  // A table with one huge entry, as of a homozygote that its frequency all but rules out, needs a
+  // scale that is too coarse for its other entries. A second run adds what the rounding took off.
+  // Returns the first scale of each such variant.
+  std::map<Index, double> add_remainders() {
+    std::vector<Run>& runs = sum_.program.runs;
+    std::map<Index, double> coarse_scales;
+    for (std::size_t number = 0, count = runs.size(); number < count; ++number) {
+      const double scale = runs[number].scale;
+      if (scale <= coarsest_) continue;
+      for (const Index variant : runs[number].variants) coarse_scales[variant] = scale;
+      runs.push_back({std::max(step_, scale * 0x1p-48), 64, false, runs[number].variants});
+    }
+    return coarse_scales;
+  }
+
   const Model& model_;
   Range variants_;
   const TableOf& table_of_;
   double step_;
+  double coarsest_;
   Team& team_;
   std::vector<Placing> placings_;
   PlannedSum sum_;
@@ -251,9 +288,9 @@ void add_batch_at(const Program& program, double scale, std::span<const Index> v
 
 }  // namespace
 
-PlannedSum plan_tables(const Model& model, Range variants, const TableOf& table_of, double step,
-                       Team& team) {
-  return TablePlanner(model, variants, table_of, step, team).plan();
+PlannedSum plan_tables(const Model& model, Range variants, const TableOf& table_of,
+                       Rounding rounding, Team& team) {
+  return TablePlanner(model, variants, table_of, rounding, team).plan();
 }
 
 std::vector<double> sum_runs_at(const View& view, const Program& program,

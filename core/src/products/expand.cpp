@@ -113,6 +113,7 @@ void expand_transposed(const View& view, std::span<const CodeValues> values, Col
       }
     }
   });
+  view.source->require_unchanged();
 }
 
 std::vector<CodeValues> values_of(const CodedMatrix& matrix) {

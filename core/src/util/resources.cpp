@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <vector>
 
 #include "bedgram/range.hpp"
+#include "util/slurm.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -44,7 +44,6 @@ Amount cores_for(Amount quota, Amount period) {
   return std::max<std::size_t>(1, ceil_div(*quota, *period));
 }
 
-// Page cache is given back under pressure, so only anonymous memory counts as used.
 Amount left_of(Amount limit, Amount used) {
   if (!limit) return std::nullopt;
   return *limit - std::min(*limit, used.value_or(0));
@@ -52,10 +51,17 @@ Amount left_of(Amount limit, Amount used) {
 
 // Reads the files of both cgroup versions; a folder has one kind.
 void apply_group(const fs::path& group, CgroupLimits& limits) {
-  const fs::path stat = group / "memory.stat";
-  lower_to(limits.free_bytes, left_of(number_at(group / "memory.max"), number_after(stat, "anon")));
-  lower_to(limits.free_bytes,
-           left_of(number_at(group / "memory.limit_in_bytes"), number_after(stat, "total_rss")));
+  // Page cache is given back under pressure, unless it holds the files of a tmpfs.
+  const auto used = [stat = group / "memory.stat"](const char* anonymous, const char* in_tmpfs) {
+    return number_after(stat, anonymous).value_or(0) + number_after(stat, in_tmpfs).value_or(0);
+  };
+  // Slurm puts the allocation in memory.high, and may let memory.max be larger.
+  Amount limit = number_at(group / "memory.max");
+  lower_to(limit, number_at(group / "memory.high"));
+  if (limit) lower_to(limits.free_bytes, left_of(limit, used("anon", "shmem")));
+  if (const Amount old_limit = number_at(group / "memory.limit_in_bytes")) {
+    lower_to(limits.free_bytes, left_of(old_limit, used("total_rss", "total_shmem")));
+  }
   lower_to(limits.cores, cores_for(number_at(group / "cpu.max"), number_at(group / "cpu.max", 1)));
   lower_to(limits.cores, cores_for(number_at(group / "cpu.cfs_quota_us"),
                                    number_at(group / "cpu.cfs_period_us")));
@@ -67,17 +73,15 @@ std::size_t cores_in_affinity_mask() {
   return static_cast<std::size_t>(CPU_COUNT_S(sizeof sets, sets.data()));
 }
 
-Amount slurm_cores() {
-  for (const char* name : {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"}) {
-    if (const char* value = std::getenv(name)) return parse_number<std::size_t>(value);
-  }
-  return std::nullopt;
-}
-
 std::size_t free_memory() {
   Amount bytes = read_cgroup_limits("/").free_bytes;
   if (const Amount kib = number_after("/proc/meminfo", "MemAvailable:")) {
     lower_to(bytes, *kib * 1024);
+  }
+  if (bytes) *bytes /= slurm_tasks_on_node();
+  if (const Amount allocated = slurm_memory()) {
+    const std::size_t own = number_after("/proc/self/status", "RssAnon:").value_or(0) * 1024;
+    lower_to(bytes, left_of(allocated, own));
   }
   return bytes.value_or(std::numeric_limits<std::size_t>::max());
 }
@@ -92,7 +96,12 @@ CgroupLimits read_cgroup_limits(const fs::path& root) {
     const std::size_t first = line.find(':');
     const std::size_t second = line.find(':', first + 1);
     if (second == std::string::npos) continue;
-    fs::path group = root / "sys/fs/cgroup" / line.substr(first + 1, second - first - 1);
+    // Controllers that share a folder are listed in any order, and each has a link to it.
+    const std::string controllers = line.substr(first + 1, second - first - 1);
+    fs::path group = root / "sys/fs/cgroup" / controllers;
+    std::error_code ignored;
+    if (!fs::exists(group, ignored))
+      group.replace_filename(controllers.substr(0, controllers.find(',')));
     apply_group(group, limits);
     for (const fs::path& step : fs::path(line.substr(second + 1)).relative_path()) {
       apply_group(group /= step, limits);
@@ -125,17 +134,21 @@ void require_memory(double bytes, const Context& context, const std::string& wha
   MemoryBudget(context).require(bytes, what, advice);
 }
 
-MemoryBudget::MemoryBudget(const Context& context)
-    : bytes_(free_memory()), capped_(context.memory > 0 && context.memory < bytes_) {
-  if (capped_) bytes_ = context.memory;
+MemoryBudget::MemoryBudget(const Context& context) : bytes_(free_memory()) {
+  const std::size_t left = context.memory - std::min(context.memory, context.held_bytes);
+  if (context.memory == 0 || left >= bytes_) return;
+  bytes_ = left;
+  cap_ = context.memory;
+  held_bytes_ = context.held_bytes;
 }
 
 void MemoryBudget::require(double bytes, const std::string& what, const std::string& advice) const {
   if (fits(bytes)) return;
-  const std::string have = byte_size(static_cast<double>(bytes_));
-  throw Error(Fault::memory, what + " needs " + byte_size(bytes) + " of memory, but " +
-                                 (capped_ ? "the cap is " + have : "only " + have + " is free") +
-                                 "." + (advice.empty() ? "" : " " + advice));
+  const std::string have = cap_ > 0 ? "the cap is " + byte_size(static_cast<double>(cap_))
+                                    : "only " + byte_size(static_cast<double>(bytes_)) + " is free";
+  throw Error(Fault::memory,
+              what + " needs " + byte_size(bytes + static_cast<double>(held_bytes_)) +
+                  " of memory, but " + have + "." + (advice.empty() ? "" : " " + advice));
 }
 
 }  // namespace bedgram

@@ -36,7 +36,8 @@ class MemoryBudget {
 
  private:
   std::size_t bytes_;
-  bool capped_;
+  std::size_t cap_ = 0;  // if that is what binds
+  std::size_t held_bytes_ = 0;
 };
 
 }  // namespace bedgram

@@ -59,10 +59,11 @@ local_no_expansion <- function(envir = parent.frame()) {
   withr::local_options(bedgram.max_expansion = 0, .local_envir = envir)
 }
 
-in_new_process <- function(code) {
+in_new_process <- function(code, most_files = NULL) {
   script <- withr::local_tempfile(lines = code)
   libraries <- paste0("R_LIBS=", shQuote(paste(.libPaths(), collapse = ":")))
+  limit <- if (!is.null(most_files)) paste("ulimit -n", most_files, "&&")
   system2(file.path(R.home("bin"), "Rscript"), shQuote(script),
-    stdout = TRUE, stderr = TRUE, env = c(libraries, "R_TESTS=")
+    stdout = TRUE, stderr = TRUE, env = c(limit, libraries, "R_TESTS=")
   )
 }

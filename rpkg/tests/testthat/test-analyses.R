@@ -100,7 +100,8 @@ test_that("bed_related() finds the twins and the first-degree pair", {
   )))
   expect_identical(related$pairs$kinship, quiet_grm(path, method = "king")[cbind(c(2, 4), c(1, 3))])
   expect_identical(related$pairs$nsnp[[1]], sum(!is.na(genotypes[1, ])))
-  expect_identical(related$remove, c("S2", "S4"))
+  worse_called <- c("S3", "S4")[[which.max(rowSums(is.na(genotypes[3:4, ])))]]
+  expect_identical(related$remove, c("S2", worse_called))
   expect_length(related$keep, 58)
   expect_output(print(related), "2 pairs.*58 are unrelated")
 })
@@ -160,4 +161,47 @@ test_that("numbers for variants never land on other variants", {
   renamed <- bed_matrix(path)
   colnames(renamed) <- c("v3", "v2", "v1")
   expect_equal(quiet_grm(renamed, weights = c(v1 = 7, v2 = 2, v3 = 1, v4 = 9)), expected)
+})
+
+test_that("a weight of NA is an error, in every form", {
+  path <- local_fileset(tiny)
+  weights <- c(v1 = 1, v2 = NA, v3 = 2)
+  forms <- list(weights, rev(weights), unname(weights), data.frame(id = "v2", weight = NaN))
+  for (x in list(path, bed_matrix(path))) {
+    for (given in forms) {
+      expect_error(quiet_grm(x, weights = given), "NA for \"v2\"", class = "bedgram_error")
+    }
+  }
+})
+
+test_that("a table of frequencies is matched by position too", {
+  stats <- bed_stats(path)[900:1, ]
+  stats$id <- "."
+  expect_equal(quiet_grm(path, freq = stats), quiet_grm(path), tolerance = 1e-9)
+})
+
+test_that("options(bedgram.device) applies to every job", {
+  withr::local_options(bedgram.device = "abacus")
+  for (job in c(bed_tcrossprod, bed_loco, bed_sparse_grm, bed_related, bed_pca, bed_crossprod)) {
+    expect_error(job(path), "abacus", class = "bedgram_error")
+  }
+  expect_true(is.matrix(quiet_grm(path, device = "cpu")))
+})
+
+test_that("the PCA of another tool is that of its pairwise matrix, unless `missing` says not", {
+  values <- function(...) quietly(bed_pca(path, 3, like = "gcta", autosomes = 2, ...))$values
+  exact <- function(...) eigen(naive_grm(genotypes[, 1:900 %% 3 != 0], ...))$values[1:3]
+  expect_equal(values(), exact(), tolerance = 1e-8)
+  expect_equal(values(missing = "mean"), exact(missing = "mean"), tolerance = 1e-8)
+})
+
+test_that("a PCA predicts without its fingerprints, and with its first components only", {
+  pca <- quietly(bed_pca(path, 3, samples = 11:60))
+  expected <- quietly(predict(pca, path))
+  expect_identical(expected[11:60, ], pca$scores)
+  pca$fingerprints <- NULL
+  expect_equal(quietly(predict(pca, path)), expected)
+  pca$values <- pca$values[1:2]
+  pca$loadings <- pca$loadings[, 1:2]
+  expect_equal(quietly(predict(pca, path)), expected[, 1:2], tolerance = 0.02)
 })

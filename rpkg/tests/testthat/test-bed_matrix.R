@@ -58,7 +58,7 @@ test_that("BEDMatrix's arguments work, and several files are joined", {
   expect_identical(dimnames(bed_matrix(path, n = 23)), list(NULL, colnames(counts)))
   expect_error(bed_matrix(bare, 23, 18), "as given", class = "bedgram_error")
 
-  expect_warning(both <- bed_matrix(c(path, local_fileset(counts[, 1:2]))), "count twice")
+  expect_warning(both <- bed_matrix(c(path, local_fileset(counts[, 1:2]))), "overlap in 2")
   expect_identical(unname(both[, 16:19]), unname(counts[, c(16, 17, 1, 2)]))
 })
 

@@ -36,16 +36,18 @@ test_that("samples and variants take every kind of index", {
 
 test_that("the filters and conventions reach the core", {
   path <- local_fileset(cbind(tiny, 0), chromosome = c(1, 23, 2, 2))
-  expect_message(bed_tcrossprod(path), "2 of 4 variants")
+  expect_error(bed_tcrossprod(path), "Set `autosomes`", class = "bedgram_error")
+  expect_message(bed_tcrossprod(path, autosomes = 22), "2 of 4 variants")
   expect_message(bed_tcrossprod(path, autosomes = 23), "3 of 4 variants")
-  expect_message(bed_tcrossprod(path, maf = 0.3), "1 of 4 variants")
+  expect_message(bed_tcrossprod(path, autosomes = 22, maf = 0.3), "1 of 4 variants")
+  expect_no_warning(quiet_grm(path, like = "plink2", nonfounders = TRUE))
   expect_warning(like_plink2 <- quiet_grm(path, like = "plink2"), "4 founders")
   expect_equal(like_plink2, quiet_grm(path, like = "gcta") * 2 / 3)
 })
 
 test_that("several filesets join", {
   paths <- c(local_fileset(tiny[, 1:2]), local_fileset(tiny[, 3, drop = FALSE]))
-  expect_warning(joined <- quiet_grm(paths), '"v1" is in two of the filesets')
+  expect_warning(joined <- quiet_grm(paths), '"v1", are in two of the filesets')
   expect_lt(scaled_error(joined, tiny_grm), 1e-10)
 })
 

@@ -59,3 +59,39 @@ test_that("what cannot be stored or read is an error", {
   expect_error(read_grm(prefix), "Cannot open .*out.grm.bin")
   expect_length(list.files(dirname(prefix)), 0)
 })
+
+test_that("a matrix that bedgram made keeps its FIDs, and so do its parts", {
+  path <- local_fileset(tiny, fid = 11:14, iid = paste0("own", 1:4), chromosome = 1:3)
+  written <- function(grm) {
+    prefix <- local_prefix()
+    write_grm(grm, prefix)
+    readLines(paste0(prefix, ".grm.id"))
+  }
+  expected <- paste0(11:14, "\town", 1:4)
+  grm <- quiet_grm(path)
+  expect_named(attributes(grm), c("dim", "dimnames"))
+  expect_identical(written(grm), expected)
+  expect_identical(written(0.95 * grm[3:2, 3:2] + diag(0.05, 2)), expected[3:2])
+  expect_identical(written(suppressMessages(bed_loco(path))[[2]]), expected)
+  expect_identical(written(suppressMessages(bed_sparse_grm(path))), expected)
+
+  other <- quiet_grm(local_fileset(tiny, fid = "other", iid = paste0("own", 1:4)))
+  expect_identical(written(grm), expected)
+  expect_identical(written(other), paste0("other\town", 1:4))
+  expect_error(written(grm[1:2, 1:2]), "Give `ids`", class = "bedgram_error")
+
+  prefix <- local_prefix()
+  write_grm(diag(2), prefix, ids = data.frame(c("f", "g"), c("read1", "read2")))
+  expect_identical(written(read_grm(prefix)), c("f\tread1", "g\tread2"))
+})
+
+test_that("NA stays NA, or is refused", {
+  grm <- quiet_grm(local_fileset(tiny))
+  grm[1, 2] <- grm[2, 1] <- NA
+  for (format in c("grm-bin", "rel", "rel-bin", "gemma", "triplets")) {
+    prefix <- local_prefix()
+    write_grm(grm, prefix, format = format)
+    expect_identical(is.na(read_grm(prefix)), is.na(grm))
+  }
+  expect_error(write_grm(grm, local_prefix(), cutoff = 0.05), "holds NA", class = "bedgram_error")
+})

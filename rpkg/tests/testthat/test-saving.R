@@ -87,3 +87,43 @@ test_that("a matrix that version 1 of the state saved still opens", {
   z <- bed_relink(readRDS(test_path("state-1.rds")), local_fileset(tiny))
   expect_identical(z[, ], rbind(S4 = c(v3 = 0.5, v1 = 0.25), S2 = c(-0.5, 0)))
 })
+
+test_that("a cell is right or an error, even just after its file is cut short", {
+  for (round in 1:30) {
+    bed <- paste0(local_fileset(tiny), ".bed")
+    x <- bed_matrix(bed)
+    file <- file(bed, "r+b")
+    seek(file, 3, rw = "write")
+    x[[1]]
+    truncate(file)
+    cell <- tryCatch(x[[9]], bedgram_error = function(error) 0L)
+    close(file)
+    expect_identical(cell, 0L)
+  }
+})
+
+test_that("a loop of readRDS() does not run out of open files", {
+  file <- withr::local_tempfile()
+  saveRDS(bed_matrix(local_fileset(tiny)), file)
+  loop <- sprintf("all <- lapply(1:300, function(i) readRDS('%s'))", file)
+  output <- in_new_process(c(loop, "cat(sum(sapply(all, `[[`, 5)))"), most_files = 256)
+  expect_identical(output, "600")
+})
+
+test_that("a PCA that version 1 saved still predicts", {
+  path <- system.file("extdata", "cohort.bed", package = "bedgram")
+  old <- readRDS(test_path("pca-1.rds"))
+  expect_identical(old$version, 1L)
+  new <- suppressMessages(bed_pca(path, 2, samples = 21:60, variants = 1:100))
+  scores <- function(...) suppressMessages(predict(..., newdata = path))
+  expect_equal(
+    scores(old, projection = "simple"), scores(new, projection = "simple"), tolerance = 1e-5
+  )
+  expect_identical(scores(old)[21:60, ], old$scores)
+  new$fingerprints <- NULL
+  plain <- scores(new)[1:20, 1] * new$shrinkage[[1]]
+  rest_mean <- (old$values[[1]] / old$explained[[1]] - sum(old$values)) / 38
+  expect_equal(scores(old)[1:20, 1], plain / (1 - rest_mean / old$values[[1]]), tolerance = 0.15)
+  old$version <- 3L
+  expect_error(scores(old), "later version", class = "bedgram_error")
+})

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 #include <set>
 #include <unordered_map>
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
+#include "geno/copies.hpp"
+#include "geno/karyotype.hpp"
 #include "io/bed.hpp"
 #include "io/bim.hpp"
 #include "io/fam.hpp"
@@ -85,7 +86,24 @@ Fileset::Fileset(const std::vector<std::string>& paths, Access access, const Kno
   }
   if (parts_.size() == 1) return;
   name_ += " and " + counted(parts_.size() - 1, "more fileset");
-  warn_of_overlap();
+  look_for_overlap();
+}
+
+void Fileset::look_for_overlap() {
+  Indices starts;
+  for (const Part& part : parts_) starts.push_back(static_cast<Index>(part.first_variant));
+  Overlap overlap = find_overlap(*this, starts);
+  copies_ = std::move(overlap.copies);
+  if (!copies_.empty()) {
+    warnings_.push_back("The filesets overlap in " + counted(copies_.size(), "variant") +
+                        ", such as " + in_quotes(variant(copies_.front().variant).id) +
+                        ". A GRM, kinship or PCA takes each from the first fileset that has it.");
+  }
+  if (!overlap.namesakes.empty()) {
+    warnings_.push_back("The ID and position of " + counted(overlap.namesakes.size(), "variant") +
+                        ", such as " + in_quotes(variant(overlap.namesakes.front()).id) +
+                        ", are in two of the filesets. The calls differ, so both count.");
+  }
 }
 
 void Fileset::add_variant(std::string_view chromosome, ChromosomePlaces& places) {
@@ -129,27 +147,6 @@ void Fileset::add_part(const std::string& prefix, Access access, const KnownSize
     warnings_.push_back(std::move(doubt));
   }
   parts_.push_back({first_variant, std::move(bed), shape.variants, std::move(bim)});
-}
-
-// Looks for each file's first variant in the others.
-void Fileset::warn_of_overlap() {
-  std::unordered_multimap<std::string_view, const Part*> by_first_id;
-  for (const Part& part : parts_) {
-    if (part.bim && part.variant_count > 0) by_first_id.emplace(part.bim->variant(0).id, &part);
-  }
-  for (const Part& part : parts_) {
-    for (std::size_t at = 0; part.bim && at < part.variant_count; ++at) {
-      const Variant own = part.bim->variant(at);
-      const auto [first, end] = by_first_id.equal_range(own.id);
-      const auto is_copy = [&](const auto& other) {
-        return other.second != &part && other.second->bim->variant(0) == own;
-      };
-      if (std::none_of(first, end, is_copy)) continue;
-      warnings_.push_back("The variant " + in_quotes(own.id) +
-                          " is in two of the filesets, and any that they share count twice.");
-      return;
-    }
-  }
 }
 
 Fileset::~Fileset() = default;
@@ -201,8 +198,19 @@ std::vector<std::string> Fileset::bed_paths() const {
   return paths;
 }
 
+std::vector<std::string> Fileset::all_paths() const {
+  std::vector<std::string> paths;
+  for (const std::string& bed_path : bed_paths()) {
+    for (const char* suffix : {"bed", "bim", "fam"}) {
+      paths.push_back(bed_path.substr(0, bed_path.size() - 3) + suffix);
+    }
+  }
+  return paths;
+}
+
 std::size_t Fileset::bytes_held() const {
-  std::size_t bytes = samples_.size() * sizeof(Sample) + variant_count() * sizeof(Index);
+  std::size_t bytes = samples_.size() * sizeof(Sample) + variant_count() * sizeof(Index) +
+                      copies_.size() * sizeof(Copy);
   for (const Part& part : parts_) {
     bytes += part.bed->bytes_held() + (part.bim ? part.bim->bytes_held() : 0);
   }
@@ -211,6 +219,14 @@ std::size_t Fileset::bytes_held() const {
 
 void Fileset::require_unchanged() const {
   for (const Part& part : parts_) part.bed->require_unchanged();
+}
+
+void Fileset::require_unchanged(Index variant) const { part_of(variant).bed->require_unchanged(); }
+
+const Karyotype& Fileset::karyotype() const {
+  const std::lock_guard lock(karyotype_mutex_);
+  if (!karyotype_) karyotype_ = std::make_unique<const Karyotype>(find_karyotype(*this));
+  return *karyotype_;
 }
 
 std::vector<std::string> read_fileset_list(const std::string& path) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "io/text_stream.hpp"
+
+namespace bedgram {
+
+// The bytes of a file or a pipe, decompressed if they start like gzip or Zstandard.
+ByteStream open_decompressed(const std::string& path);
+
+}  // namespace bedgram

@@ -1,0 +1,273 @@
+#include "geno/karyotype.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "geno/ploidy.hpp"
+#include "geno/variant_keys.hpp"
+
+namespace bedgram {
+namespace {
+
+using Role = Karyotype::Role;
+
+// Of 1 to 22 and X, in Mb: the longest of the builds 36 to 38 and T2T, rounded up.
+constexpr std::array<double, kHumanX> kHumanLengths{250, 244, 202, 194, 183, 173, 161, 147,
+                                                    151, 136, 136, 134, 116, 108, 103, 97,
+                                                    85,  81,  64,  67,  49,  52,  157};
+
+// A chromosome with a code from 1 up.
+struct Numbered {
+  std::size_t variant_count = 0;
+  Indices spread;              // of its variants, from the first to the last
+  std::vector<double> places;  // of fewer of them, in Mb and in order
+  Ploidy ploidy = Ploidy::unknown;
+
+  [[nodiscard]] bool is_sex_linked() const {
+    return ploidy != Ploidy::unknown && ploidy != Ploidy::diploid;
+  }
+
+  // In Mb. One stray position does not count.
+  [[nodiscard]] double length() const {
+    return places[places.size() - (places.size() > 20 ? 2 : 1)];
+  }
+};
+
+// At most `most` of them, evenly apart, with the first and the last.
+Indices spread_of(const Indices& all, std::size_t most) {
+  if (all.size() <= most) return all;
+  Indices some;
+  for (std::size_t at = 0; at < most; ++at) some.push_back(all[at * (all.size() - 1) / (most - 1)]);
+  return some;
+}
+
+std::map<int, Numbered> survey_numbered(const Fileset& fileset,
+                                        const std::vector<Chromosome>& chromosomes) {
+  std::map<int, Numbered> numbered;
+  std::vector<Numbered*> of_name;
+  of_name.reserve(chromosomes.size());
+  for (const Chromosome& one : chromosomes) {
+    of_name.push_back(one.code > 0 ? &numbered[one.code.value_or(0)] : nullptr);
+  }
+  for (Index variant = 0; variant < fileset.variant_count(); ++variant) {
+    if (Numbered* own = of_name[fileset.chromosome_of()[variant]]) own->spread.push_back(variant);
+  }
+  for (auto& [code, own] : numbered) {
+    own.variant_count = own.spread.size();
+    own.spread = spread_of(own.spread, 1000);
+    for (const Index variant : spread_of(own.spread, 50)) {
+      own.places.push_back(Locus(fileset.variant(variant)).position / 1e6);
+    }
+    std::ranges::sort(own.places);
+  }
+  return numbered;
+}
+
+enum class Answer { yes, no, unknown };
+
+// Made-up positions, and those of a few regions, are too short to say anything.
+Answer positions_are_human(const std::map<int, Numbered>& numbered) {
+  std::size_t too_long = 0;
+  std::size_t too_short = 0;
+  std::size_t fitting = 0;
+  bool x_is_whole = false;
+  for (const auto& [code, own] : numbered) {
+    if (code > kHumanX || own.length() < 5) continue;
+    const double reach = own.length() / kHumanLengths[static_cast<std::size_t>(code - 1)];
+    // That few variants all lie in the first part may be chance.
+    const bool is_short = reach < 0.7 && std::pow(reach, own.places.size()) < 0.01;
+    ++(reach > 1 ? too_long : is_short ? too_short : fitting);
+    x_is_whole = x_is_whole || (code == kHumanX && reach > 0.85 && reach <= 1);
+  }
+  const std::size_t all = too_long + too_short + fitting;
+  if (10 * too_long > all || (all >= 10 && 2 * too_short > all)) return Answer::no;
+  const bool fit = 5 * (too_long + too_short) <= all && (fitting >= 10 || x_is_whole);
+  return fit ? Answer::yes : Answer::unknown;
+}
+
+class KaryotypeFinder {
+ public:
+  explicit KaryotypeFinder(const Fileset& fileset)
+      : fileset_(fileset),
+        chromosomes_(fileset.chromosomes().begin(), fileset.chromosomes().end()),
+        is_named_(named_as_no_autosome(chromosomes_)),
+        numbered_(survey_numbered(fileset, chromosomes_)),
+        positions_(positions_are_human(numbered_)) {}
+
+  Karyotype find() && {
+    if (positions_ != Answer::yes) judge_calls();
+    const Answer human = is_human();
+    karyotype_.may_be_human = human != Answer::no;
+    if (human == Answer::no) find_x_by_length();
+    for (std::size_t at = 0; at < chromosomes_.size(); ++at) {
+      karyotype_.roles.push_back(is_named_[at] ? Role::not_autosome
+                                               : role_of(chromosomes_[at], human));
+    }
+    return std::move(karyotype_);
+  }
+
+ private:
+  [[nodiscard]] Ploidy ploidy(int code) const {
+    return numbered_.contains(code) ? numbered_.at(code).ploidy : Ploidy::unknown;
+  }
+
+  [[nodiscard]] bool is_sex_linked(int code) const {
+    return numbered_.contains(code) && numbered_.at(code).is_sex_linked();
+  }
+
+  [[nodiscard]] bool has_sex(Sex sex) const {
+    return std::ranges::count(fileset_.samples(), sex, &Sample::sex) > 0;
+  }
+
+  [[nodiscard]] bool names_an_x() const {
+    for (std::size_t at = 0; at < chromosomes_.size(); ++at) {
+      if (is_named_[at] && (chromosomes_[at].key == "x" || chromosomes_[at].key == "z"))
+        return true;
+    }
+    return false;
+  }
+
+  // Sex chromosomes are numbered last: X, Y, XY and MT, and perhaps a code for the unplaced. The
+  // autosomes before them, which are the most like them in length, show what is usual.
+  void judge_calls() {
+    constexpr std::size_t kLast = 5;
+    constexpr std::size_t kForComparison = 8;
+    std::vector<Numbered*> suspects;
+    std::vector<Indices> variants;
+    std::size_t rank = 0;
+    for (auto one = numbered_.rbegin(); one != numbered_.rend(); ++one, ++rank) {
+      const bool is_suspect = rank < kLast || (one->first >= kHumanX && one->first <= kHumanMt);
+      if (!is_suspect && rank >= kLast + kForComparison) continue;
+      suspects.push_back(is_suspect ? &one->second : nullptr);
+      variants.push_back(one->second.spread);
+    }
+    if (variants.size() < 2) return;
+    const std::vector<Ploidy> ploidies = find_ploidies(fileset_, variants);
+    for (std::size_t at = 0; at < ploidies.size(); ++at) {
+      if (suspects[at] != nullptr) suspects[at]->ploidy = ploidies[at];
+    }
+    for (const auto& [code, own] : numbered_) {
+      if (!x_code_ && own.ploidy == Ploidy::hemizygous_in_some) x_code_ = code;
+      has_both_sexes_ = has_both_sexes_ || own.ploidy == Ploidy::hemizygous_in_some ||
+                        own.ploidy == Ploidy::uncalled_in_some;
+    }
+    if (x_code_) karyotype_.why_left_out = "a group of samples is hemizygous there";
+  }
+
+  // Whether it has as many variants as an autosome might: no human Y, MT or odd code does.
+  [[nodiscard]] bool is_large(const Numbered& own) const {
+    std::vector<std::size_t> counts;
+    for (const auto& [code, other] : numbered_) {
+      if (code <= kHumanAutosomes) counts.push_back(other.variant_count);
+    }
+    std::ranges::sort(counts);
+    return !counts.empty() && 3 * own.variant_count >= counts[counts.size() / 2];
+  }
+
+  Answer human_because(const std::string& reason) {
+    karyotype_.why_left_out = "human X, Y or MT, as " + reason;
+    return Answer::yes;
+  }
+
+  Answer not_human_because(const std::string& reason) {
+    karyotype_.why_not_human = reason;
+    return Answer::no;
+  }
+
+  // From the strongest evidence to the weakest.
+  Answer is_human() {
+    if (positions_ == Answer::yes) return human_because("the positions fit the human genome");
+    if (positions_ == Answer::no) return not_human_because("the positions are not human");
+    if (ploidy(kHumanX) == Ploidy::hemizygous_in_some) {
+      return human_because("a group of samples is hemizygous on 23");
+    }
+    for (const int code : {kHumanY, kHumanMt}) {
+      if (ploidy(code) != Ploidy::diploid) continue;
+      return not_human_because("chromosome " + std::to_string(code) + " is diploid");
+    }
+    if (ploidy(kHumanX) == Ploidy::diploid && (has_both_sexes_ || has_sex(Sex::male))) {
+      return not_human_because("chromosome 23 is diploid in males");
+    }
+    if (x_code_ || (names_an_x() && std::ranges::any_of(chromosomes_, has_human_sex_code)))
+      return not_human_because("another chromosome is the X");
+    if (is_sex_linked(kHumanX) || is_sex_linked(kHumanY) || is_sex_linked(kHumanMt)) {
+      return human_because("the calls are haploid on some of them");
+    }
+    for (const auto& [code, own] : numbered_) {
+      if (code <= kHumanX || code == kHumanXy || !is_large(own)) continue;
+      return not_human_because("chromosome " + std::to_string(code) +
+                               " is as large as an autosome");
+    }
+    if (has_sex(Sex::female) && !has_sex(Sex::male)) {
+      return human_because("the codes are human and the samples female");
+    }
+    return Answer::unknown;
+  }
+
+  // In females and inbred strains the calls cannot show an X. But a mammal's autosomes are numbered
+  // from the longest, and its X of 100 to 180 Mb follows the shortest.
+  void find_x_by_length() {
+    if (x_code_ || has_both_sexes_ || names_an_x()) return;
+    auto last = numbered_.rbegin();
+    while (last != numbered_.rend() && !is_large(last->second)) ++last;
+    if (std::distance(last, numbered_.rend()) < 16) return;
+    const Numbered& own = last->second;
+    const auto is_much_shorter = [&](const auto& other) {
+      return other.second.length() > 5 && 1.7 * other.second.length() < own.length();
+    };
+    if (own.length() < 100 || own.length() > 180 ||
+        (own.ploidy == Ploidy::diploid && has_sex(Sex::male)) ||
+        !std::all_of(std::next(last), std::next(last, 3), is_much_shorter)) {
+      return;
+    }
+    x_code_ = last->first;
+    karyotype_.why_left_out = "it has the length and the place of a mammal's X";
+  }
+
+  Role role_of(const Chromosome& chromosome, Answer human) {
+    const int code = chromosome.code.value_or(0);
+    // PLINK's Y and MT are one and three codes after its X.
+    const bool follows_x = x_code_ && (code - 1 == *x_code_ || code - 3 == *x_code_) &&
+                           ploidy(code) != Ploidy::diploid;
+    if (is_sex_linked(code) && karyotype_.why_left_out.empty()) {
+      karyotype_.why_left_out = "the calls there are haploid";
+    }
+    if (is_sex_linked(code) || code == x_code_ || follows_x) return Role::not_autosome;
+    if (!has_human_sex_code(chromosome) || human == Answer::no) return Role::autosome;
+    return human == Answer::yes ? Role::not_autosome : Role::undecided;
+  }
+
+  const Fileset& fileset_;
+  std::vector<Chromosome> chromosomes_;
+  std::vector<bool> is_named_;  // as no autosome
+  std::map<int, Numbered> numbered_;
+  Answer positions_;
+  std::optional<int> x_code_;
+  bool has_both_sexes_ = false;  // as the calls show
+  Karyotype karyotype_;
+};
+
+}  // namespace
+
+bool has_human_sex_code(const Chromosome& chromosome) {
+  const int code = chromosome.code.value_or(0);
+  return code == kHumanX || code == kHumanY || code == kHumanMt;
+}
+
+std::vector<bool> named_as_no_autosome(const std::vector<Chromosome>& chromosomes) {
+  const bool x_is_ten = std::ranges::any_of(
+      chromosomes, [](const Chromosome& one) { return one.key == "ix" || one.key == "xi"; });
+  std::vector<bool> is_named;
+  is_named.reserve(chromosomes.size());
+  for (const Chromosome& one : chromosomes) {
+    is_named.push_back(one.key == "x" ? !x_is_ten
+                                      : one.is_x_y_or_mt() || one.key == "z" || one.key == "w");
+  }
+  return is_named;
+}
+
+Karyotype find_karyotype(const Fileset& fileset) { return KaryotypeFinder(fileset).find(); }
+
+}  // namespace bedgram

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bedgram/fileset.hpp"
+
+namespace bedgram {
+
+// What the calls say of a chromosome.
+enum class Ploidy {
+  unknown,  // too few calls, or inbred samples
+  diploid,
+  hemizygous_in_some,  // an X or a Z
+  uncalled_in_some,    // a Y or a W
+  haploid,             // in all samples that have it
+};
+
+// Each item has some variants of one chromosome. A chromosome is judged against the others, so that
+// inbreeding, a poor sample or a cross does not pass for a sex.
+std::vector<Ploidy> find_ploidies(const Fileset& fileset, std::span<const Indices> chromosomes);
+
+}  // namespace bedgram

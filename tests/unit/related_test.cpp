@@ -1,0 +1,127 @@
+#include "bedgram/related.hpp"
+
+#include <bit>
+
+#include "support/fixtures.hpp"
+
+namespace bedgram::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+class Related : public WithFiles {
+ protected:
+  std::vector<std::pair<Index, Index>> pairs(GrmOptions options = {}, const Context& context = {}) {
+    write(genotypes);
+    options.cutoff = 0.0884;
+    const Fileset fileset({prefix});
+    found = find_relatives(Selection(fileset), options, context);
+    std::vector<std::pair<Index, Index>> all;
+    for (const RelatedPair& pair : found.pairs) all.emplace_back(pair.later, pair.earlier);
+    return all;
+  }
+
+  void copy(std::size_t from, std::size_t to, std::size_t called = 3000) {
+    for (std::size_t at = 0; at < genotypes.size(); ++at)
+      genotypes[at][to] = at < called ? genotypes[at][from] : kNa;
+  }
+
+  Random random{83};
+  Genotypes genotypes = random_genotypes(30, 3000, 0.1, 0, random);
+  Relatives found;
+};
+
+TEST_F(Related, InbredDuplicatesAreFoundDespiteErrors) {
+  for (auto& calls : genotypes) {
+    for (std::int8_t& call : std::span(calls).subspan(2)) {
+      if (call == 1) call = static_cast<std::int8_t>(random() % 2 * 2);
+    }
+  }
+  // An outbred pair, a pair with false heterozygous calls, one with none, and two sister lines.
+  copy(0, 1);
+  copy(4, 5);
+  copy(7, 20);
+  for (std::size_t at = 0; at < genotypes.size(); ++at) {
+    if (at % 100 < 2) genotypes[at][4 + at % 2] = 1;
+    if (at % 300 == 0) genotypes[at][20] = static_cast<std::int8_t>(2 - genotypes[at][7]);
+    if (at % 2 == 0) genotypes[at][11] = genotypes[at][10];
+  }
+  EXPECT_THAT(pairs(), ElementsAre(Pair(1, 0), Pair(5, 4), Pair(20, 7)));
+  for (const RelatedPair& pair : found.pairs) EXPECT_EQ(pair.degree(), 0);
+  EXPECT_EQ(found.pairs[2].opposite_homozygotes, 10);
+  EXPECT_THAT(found.report.summary, testing::Contains(mentions({"identical calls shows 2 pairs"})));
+  EXPECT_THAT(pairs({.like = "plink2"}), ElementsAre(Pair(1, 0)));
+}
+
+TEST_F(Related, RareVariantsMakeNoDuplicates) {
+  genotypes = random_genotypes(30, 3000, 0.0001, 0, random);
+  for (auto& calls : genotypes) std::ranges::replace(calls, 1, calls[0] == 2 ? 0 : 2);
+  genotypes.resize(60000, std::vector<std::int8_t>(30));
+  EXPECT_THAT(pairs(), IsEmpty());
+}
+
+TEST_F(Related, FewSharedCallsProveOnlyWhatTheyCan) {
+  copy(0, 1, 150);
+  copy(2, 3, 12);
+  copy(4, 4, 8);
+  for (std::size_t at = 0; at < 8; ++at) genotypes[at][4] = 1;
+  for (std::size_t sample = 20; sample < 30; ++sample) copy(sample, sample, 100);
+  EXPECT_THAT(pairs(), ElementsAre(Pair(1, 0)));
+  EXPECT_THAT(found.report.warnings, testing::Contains(mentions({"too few shared calls"})));
+  EXPECT_GT(pairs({.like = "plink2"}).size(), 10);
+}
+
+TEST_F(Related, TheBetterCalledIsKept) {
+  copy(1, 0, 2000);
+  copy(2, 3, 2999);
+  copy(5, 4, 2500);
+  copy(5, 6, 2800);
+  pairs();
+  EXPECT_THAT(std::vector(found.unrelated.begin(), found.unrelated.begin() + 7),
+              ElementsAre(false, true, true, false, false, true, false));
+}
+
+TEST_F(Related, TheSizeInARefusalIsEnough) {
+  copy(0, 1);
+  const std::string message =
+      refusal(Fault::memory, [&] { pairs({}, {.threads = 2, .memory = 1}); });
+  const std::size_t start = message.find("needs ") + 6;
+  const std::size_t needed =
+      parse_memory(message.substr(start, message.find(" of memory") - start));
+  EXPECT_THAT(pairs({}, {.threads = 2, .memory = needed + 110000}), ElementsAre(Pair(1, 0)));
+}
+
+TEST(UnrelatedSets, AreValidAndNearlyAlwaysTheLargest) {
+  constexpr Index kSamples = 11;
+  Random random(47);
+  std::size_t short_by = 0;
+  for (int round = 0; round < 200; ++round) {
+    std::vector<RelatedPair> pairs;
+    for (Index at = 0; at < kSamples * kSamples; ++at) {
+      if (at / kSamples > at % kSamples && random() % 10 <= round % 5U)
+        pairs.push_back({at / kSamples, at % kSamples});
+    }
+    std::vector<std::size_t> calls(kSamples);
+    std::ranges::generate(calls, [&] { return random() % (1 + round % 3); });
+    const auto is_valid = [&](unsigned set) {
+      return std::ranges::none_of(pairs, [&](const RelatedPair& one) {
+        return (set >> one.later & set >> one.earlier & 1) != 0;
+      });
+    };
+    int largest = 0;
+    for (unsigned set = 0; set < 1U << kSamples; ++set) {
+      if (std::popcount(set) > largest && is_valid(set)) largest = std::popcount(set);
+    }
+    unsigned found = 0;
+    for (const bool is_kept : find_unrelated(calls, pairs))
+      found = found >> 1 | unsigned{is_kept} << (kSamples - 1);
+    EXPECT_TRUE(is_valid(found));
+    short_by += largest - std::popcount(found);
+  }
+  EXPECT_LE(short_by, 2);
+}
+
+}  // namespace
+}  // namespace bedgram::test
