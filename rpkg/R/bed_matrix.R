@@ -46,6 +46,7 @@ bed_matrix <- function(path, n = NULL, p = NULL, simple_names = TRUE) {
   genotypes <- local_genotypes(bare)
   for (text in core_warnings(genotypes$fileset)) warning(text, call. = FALSE)
   rows <- if (is.null(n)) core_samples(genotypes)
+  if (!is.null(rows)) remember_ids(NULL, rows)
   columns <- if (is.null(p)) core_variants(genotypes)
   joined <- function(first, second) if (!is.null(first)) paste(first, second, sep = "_")
   names <- if (simple_names) {

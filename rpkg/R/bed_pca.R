@@ -26,7 +26,7 @@
 #' * `loadings`: variants by components, each of length 1, or less for a pairwise matrix;
 #' * `variants`: a data frame of those that were used, with their `center` and `scale`;
 #' * `divisor`: what the GRM divides the products of the scaled genotypes by;
-#' * `shrinkage`: the spread that the plain product gives new samples, as a share of the `scores`';
+#' * `shrinkage`: the spread that the plain product gives new samples, where the scores have 1;
 #' * `fingerprints`: each sample's calls at up to 2,048 variants, by which `predict()` recognises it
 #'   and its relatives. Set this to `NULL` before you share a result that must hold no genotypes;
 #' * `version`: of this list's layout.
@@ -62,22 +62,46 @@ bed_pca <- function(x, k = 10, ..., tolerance = 1e-6, method = NULL, like = NULL
     loadings = by_component(found$loadings, found$variants$id),
     variants = list2DF(c(found$variants, found[c("center", "scale")])),
     divisor = found$divisor,
-    shrinkage = found$shrinkage,
+    shrinkage = stats::setNames(found$shrinkage, labels),
     fingerprints = found$fingerprints,
     version = 2L
   ))
 }
 
-# Version 1 has no fingerprints, and only its eigenvalues to tell the shrinkage by.
-upgraded_pca <- function(object) {
+# As the core takes it. A user may have kept only some components of the values and loadings, or
+# taken the scores out.
+pca_to_project_on <- function(object, projection) {
   if (isTRUE(object$version > 2)) {
     fail("This PCA was saved by a later version of bedgram. Update the package.")
   }
-  if (is.null(object$shrinkage)) {
-    trace <- object$values[[1]] / object$explained[[1]]
-    object$shrinkage <- core_shrinkage(object$values, trace, nrow(object$scores))
+  labels <- colnames(object$loadings)
+  count <- length(object$values)
+  if (count == 0 || !identical(dim(object$loadings), c(nrow(object$variants), count))) {
+    fail("`object` needs a loading for each of its variants and values.")
   }
+  scores <- object$scores
+  has_scores <- length(labels) == count && all(labels %in% colnames(scores))
+  object$shrinkage <- if (projection == "simple") rep(1, count) else shrinkage_of(object)
+  object$names <- as_ids(if (has_scores) rownames(scores))
+  object$scores <- if (has_scores) scores[, labels] else numeric()
+  if (!has_scores) object$fingerprints <- NULL
   object
+}
+
+# Version 1 has only its eigenvalues to tell it by.
+shrinkage_of <- function(object) {
+  labels <- colnames(object$loadings)
+  shrinkage <- object$shrinkage[labels]
+  explained <- object$explained
+  if (length(explained) > length(labels)) explained <- explained[strtoi(substring(labels, 3))]
+  if (is.null(shrinkage) && !is.null(object$scores) && length(explained) > 0) {
+    trace <- object$values[[1]] / explained[[1]]
+    shrinkage <- core_shrinkage(object$values, trace, nrow(object$scores))
+  }
+  if (length(shrinkage) != length(object$values) || anyNA(shrinkage)) {
+    fail("`object` lacks what the correction needs. Give `projection = \"simple\"`.")
+  }
+  shrinkage
 }
 
 #' @rdname bed_pca
@@ -89,21 +113,10 @@ predict.bed_pca <- function(object, newdata, ..., samples = NULL, device = NULL,
   if (missing(newdata)) {
     return(object$scores)
   }
-  count <- length(object$values)
-  if (count == 0 || !identical(dim(object$loadings), c(nrow(object$variants), count))) {
-    fail("`object` needs a loading for each of its variants and values.")
-  }
-  object <- upgraded_pca(object)
-  # A user may have kept only the first components of the values and loadings.
-  if (NCOL(object$scores) < count || length(object$shrinkage) < count) {
-    fail("`object` needs scores and a shrinkage for each of its values.")
-  }
-  object$names <- as_ids(rownames(object$scores))
-  object$scores <- object$scores[, seq_len(count), drop = FALSE]
-  object$shrinkage <- object$shrinkage[seq_len(count)]
+  object <- pca_to_project_on(object, as_string(projection, "projection"))
   genotypes <- local_genotypes(newdata, samples, name = "newdata")
   job <- job_settings("Projecting", device, threads, memory)
-  scores <- core_project(genotypes, object, as_string(projection, "projection"), job)
+  scores <- core_project(genotypes, object, projection, job)
   colnames(scores) <- colnames(object$loadings)
   scores
 }

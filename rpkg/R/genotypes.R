@@ -56,7 +56,7 @@ per_variant_table <- function(table, name) {
   if (!all(needed %in% names(table))) fail("`", name, "` needs the columns ", toString(needed), ".")
   value <- table[[needed[[length(needed)]]]]
   if (!is.numeric(value)) fail("The last of the columns ", toString(needed), " must hold numbers.")
-  columns <- c("id", "chromosome", if (is_freq) c("position", "allele1", "allele2"))
+  columns <- c("id", "chromosome", "position", if (is_freq) c("allele1", "allele2"))
   texts <- table[intersect(columns, names(table))]
   # read.table() takes a column of T alleles for TRUE.
   texts[] <- lapply(texts, function(one) if (is.logical(one)) ifelse(one, "T", "F") else one)

@@ -30,10 +30,10 @@
 #' @param ids Where each sample's FID and IID come from: the path of a fileset or of a `.grm.id`
 #'   file, or a data frame with FID and IID columns. The row names of `grm` are looked up in it; a
 #'   matrix without names takes the rows of a data frame in order. By default a matrix that bedgram
-#'   has made or read since R started keeps its IDs, and so do parts and multiples of it. Any other,
-#'   such as one from `readRDS()`, takes them from an existing `PREFIX.grm.id` if that has all the
-#'   samples, and otherwise the row name serves as both. GCTA matches phenotypes on both, so give
-#'   `ids` then.
+#'   has made or read since R started keeps its IDs. For any other, such as a part of one, the row
+#'   names are looked up among the samples of those matrices, of lazy ones, and of an existing
+#'   `PREFIX.grm.id`. If they are not there, they serve as FIDs too, and if their FIDs differ it is
+#'   an error. GCTA matches phenotypes on both IDs, so give `ids` after `readRDS()`.
 #' @param counts The number of variants: one number, or a matrix like `grm`. With `NULL` or `FALSE`
 #'   there is no `.grm.N.bin`. If one exists already, `NULL` is an error and `FALSE` deletes it.
 #'   `"grm-gz"` needs them, and the other formats hold none.

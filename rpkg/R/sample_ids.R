@@ -18,7 +18,8 @@ row_names <- function(grm) {
 }
 
 # A GRM is a plain matrix, named by IID. So that it can be written with its FIDs, even after
-# arithmetic or indexing, the IDs of those that were made or read are kept here, the newest first.
+# arithmetic or indexing, the IDs of those that were made or read, and of lazy matrices, are kept
+# here, the newest first.
 remembered <- new.env(parent = emptyenv())
 
 remember_ids <- function(names, ids) {
@@ -44,19 +45,31 @@ ids_named <- function(names, known) {
 default_ids <- function(grm, id_file) {
   names <- row_names(grm)
   own <- Find(function(table) core_is_same_object(table$names, names), remembered$tables)
-  in_file <- tryCatch(core_ids(id_file), bedgram_error = function(error) NULL)
-  for (known in list(own$ids, in_file)) {
-    found <- if (!is.null(known)) ids_named(names, known)
-    if (!is.null(found)) {
-      return(found)
-    }
-  }
+  found <- if (!is.null(own)) ids_named(names, own$ids)
+  if (is.null(found)) ids_by_names_alone(names, id_file) else found
+}
+
+ids_by_names_alone <- function(names, id_file) {
+  in_file <- tryCatch(ids_named(names, core_ids(id_file)), bedgram_error = function(error) NULL)
   tables <- unique(lapply(remembered$tables, `[[`, "ids"))
-  found <- unique(Filter(Negate(is.null), lapply(tables, ids_named, names = names)))
-  if (length(found) > 1) {
-    fail("Several matrices have had these row names, with other FIDs. Give `ids`.")
+  found <- Filter(Negate(is.null), lapply(tables, ids_named, names = names))
+  # Reading, editing and writing back is unambiguous, whatever came before.
+  if (length(found) > 0 && identical(found[[1]], in_file)) {
+    return(in_file)
   }
-  if (length(found) == 1) found[[1]] else list(fid = names, iid = names)
+  found <- unique(c(if (!is.null(in_file)) list(in_file), found))
+  # Where the row names once stood in for the FIDs, real ones go first.
+  stand_ins <- list(fid = names, iid = names)
+  found <- Filter(function(ids) !identical(ids, stand_ins), found)
+  if (length(found) > 1) {
+    fail("Samples with these row names have had several FIDs, here or in ", id_file, ". Give `ids`.")
+  }
+  ids <- c(found, list(stand_ins))[[1]]
+  if (!identical(ids, in_file)) {
+    source <- if (length(found) == 0) "the row names" else "those of earlier samples of these names"
+    message("The FIDs are ", source, ". Give `ids` for others.")
+  }
+  ids
 }
 
 given_ids <- function(grm, ids) {

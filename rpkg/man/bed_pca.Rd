@@ -81,7 +81,7 @@ samples.}
 \item \code{loadings}: variants by components, each of length 1, or less for a pairwise matrix;
 \item \code{variants}: a data frame of those that were used, with their \code{center} and \code{scale};
 \item \code{divisor}: what the GRM divides the products of the scaled genotypes by;
-\item \code{shrinkage}: the spread that the plain product gives new samples, as a share of the \code{scores}';
+\item \code{shrinkage}: the spread that the plain product gives new samples, where the scores have 1;
 \item \code{fingerprints}: each sample's calls at up to 2,048 variants, by which \code{predict()} recognises it
 and its relatives. Set this to \code{NULL} before you share a result that must hold no genotypes;
 \item \code{version}: of this list's layout.

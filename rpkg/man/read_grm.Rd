@@ -31,10 +31,10 @@ sparse matrix or with a \code{cutoff}.}
 \item{ids}{Where each sample's FID and IID come from: the path of a fileset or of a \code{.grm.id}
 file, or a data frame with FID and IID columns. The row names of \code{grm} are looked up in it; a
 matrix without names takes the rows of a data frame in order. By default a matrix that bedgram
-has made or read since R started keeps its IDs, and so do parts and multiples of it. Any other,
-such as one from \code{readRDS()}, takes them from an existing \code{PREFIX.grm.id} if that has all the
-samples, and otherwise the row name serves as both. GCTA matches phenotypes on both, so give
-\code{ids} then.}
+has made or read since R started keeps its IDs. For any other, such as a part of one, the row
+names are looked up among the samples of those matrices, of lazy ones, and of an existing
+\code{PREFIX.grm.id}. If they are not there, they serve as FIDs too, and if their FIDs differ it is
+an error. GCTA matches phenotypes on both IDs, so give \code{ids} after \code{readRDS()}.}
 
 \item{counts}{The number of variants: one number, or a matrix like \code{grm}. With \code{NULL} or \code{FALSE}
 there is no \code{.grm.N.bin}. If one exists already, \code{NULL} is an error and \code{FALSE} deletes it.

@@ -79,9 +79,10 @@ TEST_F(Matching, VariantsThatLackAFrequencyGiveAWarningByAnyConvention) {
   }
 }
 
-TEST_F(Matching, WeightsGoByIdAlone) {
-  for (const char* text : {"v3 2\nv1 0.5\n", "Predictor Weight Other\nv1 0.5 x\nv3 2 y\n",
-                           "SNP,w\nv1,0.5\nv3,2\nv1,0.5"}) {
+TEST_F(Matching, WeightsGoByIdOrPosition) {
+  for (const char* text :
+       {"v3 2\nv1 0.5\n", "CHROM POS ID WEIGHT\n1 3 . 2\n1 1 . 0.5\n",
+        "Predictor Weight Other\nv1 0.5 x\nv3 2 y\n", "SNP,w\nv1,0.5\nv3,2\nv1,0.5"}) {
     EXPECT_THAT(read(text, true).values, ElementsAre(0.5, IsNan(), 2)) << text;
   }
 }
@@ -177,6 +178,16 @@ TEST_F(Strands, AStrayOneGoesAlone) {
   write(genotypes);
   write_file(prefix + ".bim", bim(0));
   EXPECT_THAT(against(bim(1), genotypes).summary(), mentions({"; 1 of A/T or C/G"}));
+}
+
+TEST_F(Strands, AAndTAsMereLabelsAreTakenAsWritten) {
+  std::string labels;
+  for (std::size_t at = 0; at < genotypes.size(); ++at)
+    labels += "1 v" + std::to_string(at) + " 0 1 A T\n";
+  write(random_genotypes(60, 2500, 0.5, 0, random));
+  write_file(prefix + ".bim", labels);
+  EXPECT_THAT(against(labels, random_genotypes(60, 2500, 0.5, 0, random)).summary(),
+              mentions({"matches 2,500 of"}));
 }
 
 TEST_F(Strands, AnotherPopulationIsNoOtherStrand) {

@@ -88,13 +88,13 @@ TEST_F(Outputs, OldAndNewFilesNeverLieTogether) {
 
 TEST_F(Outputs, ARerunTakesAwayOnlyTheEarlierLocoMatrices) {
   for (const char* arguments :
-       {"--loco --out out", "--out out", "--out out.loco_3.pruned",
+       {"--loco --out out", "--out out", "--out out.loco_3.pruned", "--out out.loco_4",
         "--loco --format grm-sp --chr 2,3 --out out", "--loco --chr 1,2 --out out"}) {
     std::ignore = output_of(std::string("grm data ") + arguments);
   }
   EXPECT_THAT(files(), testing::IsSupersetOf({"out.grm.bin", "out.loco_1.grm.bin",
-                                              "out.loco_3.pruned.grm.bin", "out.loco_3.grm.sp",
-                                              "out.loco_3.grm.id"}));
+                                              "out.loco_3.pruned.grm.bin", "out.loco_4.grm.bin",
+                                              "out.loco_3.grm.sp", "out.loco_3.grm.id"}));
   EXPECT_THAT(files(), Not(Contains(testing::AnyOf("out.loco_3.grm.bin", "out.loco_3.grm.N.bin"))));
 }
 
@@ -109,6 +109,7 @@ TEST_F(Outputs, NoneReplacesOrDeletesAnInput) {
   for (const char* arguments : {
            "grm data --keep ./out.grm.id --out out",
            "grm data --format rel --out linked",
+           "grm data --keep out.grm.id --part 1/2 --out out",
            "grm data --format inverse --blend 0.1 --keep inverse.giv.id --out inverse",
            "related data --keep out.king.cutoff.in.id --out out",
            "pca data --keep out.eigenvec --out out",

@@ -113,6 +113,33 @@ TEST_F(Projections, ChildrenAreNotOvercorrected) {
   EXPECT_THAT(projection.summary, testing::Contains(mentions({"240 close relatives"})));
 }
 
+TEST_F(Projections, NorAreTheHybridsAndCopiesOfInbredLines) {
+  for (auto& calls : training) {
+    for (std::int8_t& call : calls)
+      call = static_cast<std::int8_t>(call == 1 ? random() % 2 * 2 : call);
+  }
+  write(training);
+  fileset.emplace(Texts{prefix});
+  pca = compute_pca(Selection(*fileset), {}, {3}, {});
+  Genotypes hybrids = training;
+  Genotypes copies = training;
+  std::vector<double> midparents;
+  for (std::size_t at = 0; at < kVariants * kSamples; ++at) {
+    const auto& lines = training[at / kSamples];
+    hybrids[at / kSamples][at % kSamples] =
+        static_cast<std::int8_t>((lines[at % kSamples] + lines[(at + 2) % kSamples]) / 2);
+    if (random() % 50 == 0) copies[at / kSamples][at % kSamples] = 1;
+  }
+  for (std::size_t at = 0; at < pca.scores.size(); ++at) {
+    midparents.push_back(
+        (pca.scores[at] + pca.scores[at / kSamples * kSamples + (at + 2) % kSamples]) / 2);
+  }
+  EXPECT_EQ(project(copies, ProjectionRule::corrected, 1, true).scores, pca.scores);
+  Projection errors = project(hybrids, ProjectionRule::corrected, 1, true);
+  std::ranges::transform(errors.scores, midparents, errors.scores.begin(), std::minus{});
+  EXPECT_THAT(spreads(errors), Each(testing::Lt(0.3)));
+}
+
 // Its residuals at the called variants are orthogonal to the loadings there.
 TEST_F(Projections, MissingCallsAreFittedByLeastSquares) {
   Genotypes others = draw();

@@ -83,3 +83,13 @@ expect_same_pca <- function(name, ours, theirs) {
   signs <- rep(sign(colSums(ours * theirs)), each = nrow(ours))
   expect_close(paste(name, "eigenvectors"), ours * signs, theirs, 2e-6)
 }
+
+expect_read_in_every_layout <- function(fileset, program, arguments, expected) {
+  for (shape in c("triangle", "square", "square0")) {
+    for (coding in list(NULL, "bin", "bin4", if (program == "plink2") "zs" else "gz")) {
+      out <- output_of(program, "--bfile", fileset, arguments, shape, coding)
+      label <- toString(c(program, arguments, shape, coding))
+      testthat::expect_equal(bedgram::read_grm(out), expected, tolerance = 1e-5, label = label)
+    }
+  }
+}

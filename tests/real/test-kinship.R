@@ -63,7 +63,8 @@ test_that("held-out samples of EUR_subset get the spread of the training samples
     scores <- suppressMessages(predict(pca, fileset, ...))
     sqrt(colMeans(scores[!training, ]^2) / colMeans(scores[training, ]^2))
   }
-  cat("\nSpread, simple:", round(spread(projection = "simple"), 2), "corrected:", round(spread(), 2))
+  cat("\nSpread, simple:", round(spread(projection = "simple"), 2))
+  cat("\nSpread, corrected:", round(spread(), 2))
   expect_lt(max(spread(projection = "simple")), 0.7)
   expect_lt(max(abs(spread() - 1)), 0.25)
 })

@@ -81,15 +81,7 @@ test_that("every layout of plink's matrices is read, and GEMMA's", {
     list("plink1.9", c("--distance", "1-ibs"), 1 - ibs),
     list("plink1.9", "--distance", 1000 * (1 - ibs))
   )
-  for (job in jobs) {
-    for (shape in c("triangle", "square", "square0")) {
-      for (coding in list(NULL, "bin", "bin4", if (job[[1]] == "plink2") "zs" else "gz")) {
-        out <- output_of(job[[1]], "--bfile", fileset, job[[2]], shape, coding)
-        label <- toString(c(job[1:2], shape, coding))
-        expect_equal(bedgram::read_grm(out), job[[3]], tolerance = 1e-5, label = label)
-      }
-    }
-  }
+  for (job in jobs) do.call(expect_read_in_every_layout, c(fileset, job))
   for (modifier in list(NULL, "zs", "id-header")) {
     out <- output_of("plink2", "--bfile", fileset, "--make-grm-list", modifier)
     expect_equal(bedgram::read_grm(out), ours(), tolerance = 1e-5)

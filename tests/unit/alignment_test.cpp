@@ -31,8 +31,8 @@ std::string matches_of(const Texts& wanted, const Texts& offered) {
   settle_strands(alignment, unknown, unknown);
   std::string text;
   for (const Alignment::Match& match : alignment.matches) {
-    const std::array<const char*, 7> words{"absent", "chromosome", "alleles", "ambiguous",
-                                           "strand", "",           "s"};
+    const std::array<const char*, 9> words{
+        "absent", "chromosome", "chance", "alleles", "alleles", "ambiguous", "strand", "", "s"};
     text += (text.empty() ? "" : " ") + (match.found() ? std::to_string(match.place) : "") +
             words[static_cast<int>(match.kind)];
   }
@@ -78,6 +78,21 @@ TEST(Alleles, OthersOnTheOtherStrandPutATAndCGInDoubt) {
             "0 strand strand strand");
 }
 
+TEST(Alleles, SoDoesItIfOnlyTheyAreSwapped) {
+  Texts wanted;
+  Texts offered;
+  for (int at = 0; at < 200; ++at) {
+    const std::string start = "1 v" + std::to_string(at) + " 1 ";
+    wanted.push_back(start + (at % 5 == 0 ? "A T" : "A G"));
+    offered.push_back(at % 10 == 0 ? start + "T A" : wanted.back());
+  }
+  EXPECT_THAT(matches_of(wanted, offered), testing::StartsWith("strand 1 2 3 4 strand"));
+  for (std::size_t at = 1; at < offered.size(); at += 2) {
+    if (at % 5 != 0) offered[at].replace(offered[at].size() - 3, 3, "G A");
+  }
+  EXPECT_THAT(matches_of(wanted, offered), testing::StartsWith("0s 1s 2 3s 4 5"));
+}
+
 TEST(Aligning, GoesByPlaceWhereIdsAreAbsentOrOfAnotherStyle) {
   const Texts wanted{"1 rs1 100000 A G", "1 rs2 7 A C", "1 . 7 A T",
                      "23 rs4 9 C T",     "0 rs5 5 A G", "2 rs6 0 A G"};
@@ -108,6 +123,20 @@ TEST(Aligning, PositionsOfAnotherBuildMatchNothingByChance) {
     offered.push_back("1 . " + std::to_string(at) + (at % 2 == 0 ? " A G" : " A C"));
   }
   EXPECT_THAT(matches_of(wanted, offered), testing::Not(testing::ContainsRegex("[0-9]")));
+
+  // IDs that are made from the positions, or that a list with no positions has, prove no more.
+  for (const bool has_positions : {true, false}) {
+    for (std::size_t at = 0; at < wanted.size(); ++at) {
+      const std::string number = std::to_string(at + 1);
+      offered[at] =
+          "1 a" + number + " " + (has_positions ? number : "_") + (at % 2 == 0 ? " A G" : " A C");
+    }
+    EXPECT_THAT(matches_of(wanted, offered), testing::StartsWith("chance alleles"));
+  }
+  // Another coding of indels is no sign of chance.
+  for (std::size_t at = 1; at < wanted.size(); at += 2)
+    offered[at].replace(offered[at].size() - 3, 3, "I D");
+  EXPECT_THAT(matches_of(wanted, offered), testing::StartsWith("0 alleles 2"));
 }
 
 TEST(Aligning, IdsThatEachListNumbersItselfYieldToPositions) {
@@ -163,7 +192,7 @@ class Overlaps : public WithFiles {
 TEST_F(Overlaps, AVariantCountsOnceUnderAnyNameOrCoding) {
   const Result result =
       with_second({others[0], swapped(genotypes[3]), genotypes[1], genotypes[0]},
-                  {"1 w 0 9 A C", "chr1 . 0 4 C A", "1 v2 0 77 T G", "1 v1 0 1 A C"});
+                  {"1 w 0 9 A C", "chr1 . 0 4 C A", "1 v2 0 77 T G", "1 v1 0 1 1 2"});
   EXPECT_LE(largest_error(result.values,
                           oracle::grm(joined(genotypes, {others[0]}), "standardized", true)),
             1e-10);
@@ -177,10 +206,13 @@ TEST_F(Overlaps, TheLaterCopyStandsInForOneThatIsExcluded) {
 TEST_F(Overlaps, ADiscordantAssayIsACopyButAMereLabelIsNot) {
   const Texts bim{"1 v1 0 1 A C", "1 v2 0 2 A C", "1 v3 0 3 A C"};
   EXPECT_EQ(with_second({genotypes[0], genotypes[1], others[0]}, bim).report.variants_used, 4);
+  const Texts numbered_anew{"A2 v1 0 1 A C", "A2 v2 0 2 A C", "A2 v3 0 3 A C"};
+  EXPECT_EQ(with_second({genotypes[0], others[1], others[2]}, numbered_anew).report.variants_used,
+            7);
   EXPECT_EQ(with_second(others, bim).report.variants_used, 7);
-  EXPECT_EQ(with_second({genotypes[0], genotypes[1]}, {"2 v1 0 1 A C", "1 v2 0 2 A G"})
-                .report.variants_used,
-            6);
+  EXPECT_EQ(
+      with_second({genotypes[0], others[0]}, {"2 v1 0 1 A C", "1 v2 0 2 A G"}).report.variants_used,
+      6);
 }
 
 }  // namespace

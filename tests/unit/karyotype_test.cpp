@@ -58,7 +58,7 @@ class Karyotypes : public WithFiles {
 
   Genotypes y() {
     Genotypes calls = mt();
-    for (auto& row : calls) std::fill(row.begin() + males_, row.end(), kNa);
+    for (auto& row : calls) std::ranges::fill(std::span(row).subspan(males_), kNa);
     return calls;
   }
 
@@ -174,12 +174,47 @@ TEST_F(Karyotypes, InbredMiceLoseTheirXByItsLength) {
 }
 
 TEST_F(Karyotypes, ABatchThatLacksAnAutosomeIsNoSex) {
-  start(60, 30, false);
-  add_autosomes(9);
-  Genotypes last = autosome();
-  for (auto& row : last) std::fill_n(row.begin(), 30, kNa);
-  add("10", last);
-  EXPECT_THAT(left_out(), IsEmpty());
+  for (const bool is_inbred : {false, true}) {
+    start(60, 30, false);
+    add_autosomes(9, {}, is_inbred);
+    Genotypes last = with_one_copy(60, is_inbred ? 60 : 0);
+    for (auto& row : last) std::fill_n(row.begin(), 30, kNa);
+    add("10", last);
+    EXPECT_THAT(left_out(), IsEmpty());
+  }
+}
+
+TEST_F(Karyotypes, AFewBullsAreFoundAnywhereInALargeHerd) {
+  start(3000, 20, true);
+  add_autosomes(3);
+  add("4", x());
+  Indices order = all_indices(3000);
+  std::rotate(order.begin(), order.end() - 40, order.end());
+  write(only_samples(genotypes, order));
+  write_lines(".bim", genotypes.size(), [](std::size_t at) {
+    return std::to_string(std::min<std::size_t>(at / 60, 3) + 1) + " . 0 0 A C";
+  });
+  write_lines(".fam", 3000, [&](std::size_t at) {
+    return "F S" + std::to_string(at) + (order[at] < 20 ? " 0 0 1 0" : " 0 0 2 0");
+  });
+  EXPECT_EQ(Fileset({prefix}).karyotype().roles.back(), Karyotype::Role::not_autosome);
+}
+
+TEST_F(Karyotypes, ShortPositionsDoNotMakeWomenAnotherSpecies) {
+  start(40, 0, true);
+  for (int code = 1; code <= 23; ++code) add(std::to_string(code), autosome(1), 30);
+  EXPECT_EQ(left_out(), Texts{"23"});
+  start(40, 0, true);
+  add_autosomes(23, std::vector(23, 40));
+  EXPECT_EQ(left_out(), Texts{"23?"});
+}
+
+TEST_F(Karyotypes, TheSexesShowThemUnderAnyName) {
+  start(40, 20, true);
+  for (const char* name : {"NC_1.1", "NC_2.1", "NC_3.1", "NC_4.1"}) add(name, autosome());
+  add("NC_5.1", x());
+  add("NC_6.1", y());
+  EXPECT_EQ(left_out(), (Texts{"NC_5.1", "NC_6.1"}));
 }
 
 // Half of an F2 is homozygous for most of a short chromosome.

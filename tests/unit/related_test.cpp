@@ -55,6 +55,38 @@ TEST_F(Related, InbredDuplicatesAreFoundDespiteErrors) {
   EXPECT_THAT(pairs({.like = "plink2"}), ElementsAre(Pair(1, 0)));
 }
 
+TEST_F(Related, ACohortOfOneLineShowsItsDuplicates) {
+  for (auto& calls : genotypes) {
+    for (std::size_t sample = 0; sample < 30; ++sample) {
+      calls[sample] = static_cast<std::int8_t>(sample < 2 ? random() % 2 * 2 : calls[1]);
+    }
+    for (std::int8_t& call : calls) call = random() % 200 == 0 ? std::int8_t{1} : call;
+  }
+  EXPECT_EQ(pairs().size(), 29 * 28 / 2);
+  genotypes = only_samples(genotypes, {1, 2});
+  EXPECT_THAT(pairs(), ElementsAre(Pair(1, 0)));
+}
+
+TEST_F(Related, ASeedLotShowsItsDuplicatesThoughErrorsSwapHomozygotes) {
+  for (auto& calls : genotypes) {
+    for (std::size_t sample = 0; sample < 30; ++sample) {
+      calls[sample] = static_cast<std::int8_t>(sample < 2 ? random() % 2 * 2 : calls[1]);
+    }
+    for (std::int8_t& call : calls) {
+      if (random() % 400 == 0) call = static_cast<std::int8_t>(2 - call);
+    }
+  }
+  EXPECT_EQ(pairs().size(), 29 * 28 / 2);
+  genotypes = only_samples(genotypes, {0, 1, 2});
+  EXPECT_THAT(pairs(), ElementsAre(Pair(2, 1)));
+}
+
+TEST_F(Related, AnIdentityPanelShowsDuplicatesAlone) {
+  genotypes = random_genotypes(30, 24, 0.35, 0, random);
+  copy(3, 9);
+  EXPECT_THAT(pairs(), ElementsAre(Pair(9, 3)));
+}
+
 TEST_F(Related, RareVariantsMakeNoDuplicates) {
   genotypes = random_genotypes(30, 3000, 0.0001, 0, random);
   for (auto& calls : genotypes) std::ranges::replace(calls, 1, calls[0] == 2 ? 0 : 2);

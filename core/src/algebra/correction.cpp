@@ -9,16 +9,11 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "algebra/kin.hpp"
 #include "bedgram/text.hpp"
 
 namespace bedgram {
 namespace {
-
-struct Kin {
-  Index sample;  // of the training
-  double relationship;
-  double share = 0;
-};
 
 class Corrector {
  public:
@@ -30,7 +25,7 @@ class Corrector {
     for (Index at = 0; at < pca.names.size(); ++at) by_name_.emplace(pca.names[at], at);
     // The search takes long in a large cohort, whose leading components hardly shrink.
     if (training_count_ <= 20000 || std::ranges::min(pca.components.shrinkage) < 0.9) {
-      screen_.emplace(fingerprints_);
+      neighbours_.emplace(fingerprints_);
     }
   }
 
@@ -44,32 +39,22 @@ class Corrector {
       if (found == by_name_.end()) continue;
       if (!fingerprints_.empty()) {
         const Likeness likeness(calls, fingerprints_[found->second]);
-        if (likeness.differs_in_at_most(0.1)) return found->second;
-        if (likeness.can_tell_identity()) continue;
+        const bool can_tell = likeness.telling >= 20;
+        if (can_tell && 10 * likeness.differing <= likeness.telling) return found->second;
+        if (can_tell) continue;
       }
       if (has_scores_of(found->second, plain)) return found->second;
     }
     return std::nullopt;
   }
 
-  // A duplicate comes alone, with a share of 1.
-  [[nodiscard]] std::vector<Kin> find_kin(const Fingerprints::Calls& calls,
-                                          std::span<const double> plain) const {
-    constexpr std::size_t kMostKin = 16;
-    std::vector<Kin> kin;
-    for (const Index at : screen_ ? screen_->candidates(calls) : Indices{}) {
-      const Likeness likeness(calls, fingerprints_[at]);
-      if (likeness.differs_in_at_most(0.03) && has_scores_of(at, plain)) return {{at, 1, 1}};
-      if (likeness.is_close()) kin.push_back({at, likeness.relationship()});
-    }
-    std::ranges::stable_sort(kin, std::greater{}, &Kin::relationship);
-    kin.resize(std::min(kin.size(), kMostKin));
-    find_shares(kin);
-    return kin;
+  [[nodiscard]] std::vector<Kin> kin_of(const Fingerprints::Calls& calls) const {
+    if (!neighbours_) return {};
+    return find_kin(calls, neighbours_->of(calls, kNeighbours), fingerprints_);
   }
 
   void correct(std::span<const Kin> kin, std::span<double> scores) const {
-    const bool is_duplicate = kin.size() == 1 && kin[0].share == 1;
+    const bool is_duplicate = !kin.empty() && kin[0].is_a_duplicate;
     for (std::size_t at = 0; at < components_; ++at) {
       double seen = 0;
       for (const Kin& one : kin) seen += one.share * score_of(one.sample, at);
@@ -92,34 +77,12 @@ class Corrector {
     return 16 * distance <= length;
   }
 
-  // The regression of the new genome on its relatives', who may be related to each other. No share
-  // is negative, which keeps it stable where they are duplicates.
-  void find_shares(std::span<Kin> kin) const {
-    std::vector<double> between(kin.size() * kin.size());
-    for (std::size_t row = 0; row < kin.size(); ++row) {
-      for (std::size_t column = 0; column < row; ++column) {
-        between[row * kin.size() + column] = between[column * kin.size() + row] = std::max(
-            0.0, Likeness(fingerprints_[kin[row].sample], fingerprints_[kin[column].sample])
-                     .relationship());
-      }
-    }
-    for (int round = 0; round < 50; ++round) {
-      for (std::size_t row = 0; row < kin.size(); ++row) {
-        double rest = kin[row].relationship;
-        for (std::size_t column = 0; column < kin.size(); ++column) {
-          rest -= between[row * kin.size() + column] * kin[column].share;
-        }
-        kin[row].share = std::max(0.0, rest);
-      }
-    }
-  }
-
   const Pca& pca_;
   std::size_t components_;
   std::size_t training_count_;
   std::span<const Fingerprints::Calls> fingerprints_;
   std::unordered_map<std::string_view, Index> by_name_;
-  std::optional<KinScreen> screen_;
+  std::optional<Neighbours> neighbours_;
 };
 
 }  // namespace
@@ -140,8 +103,8 @@ std::string correct_shrinkage(const Selection& selection, const Pca& pca,
         corrector.find_by_name(fileset.samples()[selection.samples()[sample]], calls[sample], own);
     if (!same && std::isnan(own[0])) return;
     const std::vector<Kin> kin =
-        same ? std::vector<Kin>{{*same, 1, 1}} : corrector.find_kin(calls[sample], own);
-    if (!kin.empty()) ++(kin.size() == 1 && kin[0].share == 1 ? duplicates : relatives);
+        same ? std::vector<Kin>{{*same, 1, true}} : corrector.kin_of(calls[sample]);
+    if (!kin.empty()) ++(kin[0].is_a_duplicate ? duplicates : relatives);
     corrector.correct(kin, own);
     for (std::size_t at = 0; at < own.size(); ++at) scores[at * calls.size() + sample] = own[at];
   });

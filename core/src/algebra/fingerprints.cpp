@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "geno/pair_codes.hpp"
 
@@ -65,62 +64,58 @@ std::vector<Fingerprints::Calls> read_fingerprints(const Source& source,
   return fingerprints;
 }
 
+// Of a called code, the high bit says that there is a major allele, and the low bit that there are
+// two. Dosages that differ by 2 differ in both, and have a square of 4.
 Likeness::Likeness(const Fingerprints::Calls& one, const Fingerprints::Calls& other) {
   for (std::size_t word = 0; word < one.size(); word += 2) {
     const BitPlanes mine(one[word], one[word + 1]);
     const BitPlanes theirs(other[word], other[word + 1]);
-    const std::uint64_t shared = ~(mine.low & ~mine.high) & ~(theirs.low & ~theirs.high);
-    const std::uint64_t my_hets = mine.high & ~mine.low & shared;
-    const std::uint64_t their_hets = theirs.high & ~theirs.low & shared;
-    const std::uint64_t differ = ((mine.low ^ theirs.low) | (mine.high ^ theirs.high)) & shared;
-    telling += std::popcount(shared & ~(mine.low & theirs.low));
-    differing += std::popcount(differ);
-    heterozygous += std::popcount(my_hets) + std::popcount(their_hets);
-    both_heterozygous += std::popcount(my_hets & their_hets);
-    opposite_homozygotes += std::popcount(differ & ~my_hets & ~their_hets);
+    const std::uint64_t called = (mine.high | ~mine.low) & (theirs.high | ~theirs.low);
+    const std::uint64_t lows = (mine.low ^ theirs.low) & called;
+    const std::uint64_t highs = (mine.high ^ theirs.high) & called;
+    shared += std::popcount(called);
+    telling += std::popcount(called & ~(mine.low & theirs.low));
+    differing += std::popcount(lows | highs);
+    squares += 3 * std::popcount(lows & highs);
   }
+  squares += differing;
 }
 
-double Likeness::relationship() const {
-  return (2.0 * both_heterozygous - 4.0 * opposite_homozygotes) / std::max(heterozygous, 1);
-}
-
-// Between unrelated samples with H heterozygous calls each, its standard error is about 1 /
-// sqrt(H).
-bool Likeness::is_close() const {
-  return relationship() >= std::max(0.177, 5 / std::sqrt(heterozygous / 2.0));
-}
-
-KinScreen::Sketch::Sketch(const Fingerprints::Calls& calls) {
+Neighbours::Sketch::Sketch(const Fingerprints::Calls& calls) {
   for (std::size_t word = 0; word < kWords; ++word) {
     const BitPlanes planes(calls[2 * word], calls[2 * word + 1]);
-    heterozygous[word] = planes.high & ~planes.low;
-    homozygous[word] = ~(planes.high ^ planes.low);
-    major[word] = planes.low;
-    heterozygous_count += std::popcount(heterozygous[word]);
+    called[word] = planes.high | ~planes.low;
+    has_major[word] = planes.high;
+    lacks_minor[word] = planes.low;
   }
 }
 
-KinScreen::KinScreen(std::span<const Fingerprints::Calls> training)
+Neighbours::Neighbours(std::span<const Fingerprints::Calls> training)
     : training_(training.begin(), training.end()) {}
 
-// A relationship of an eighth passes. So does a duplicate with few heterozygous calls and an error.
-Indices KinScreen::candidates(const Fingerprints::Calls& calls) const {
+// Each pair starts with a few markers of a great distance, so that one with hardly any is not near.
+Indices Neighbours::of(const Fingerprints::Calls& calls, std::size_t count) const {
   const Sketch own(calls);
-  Indices found;
+  std::vector<std::pair<float, Index>> distances(training_.size());
   for (Index at = 0; at < training_.size(); ++at) {
     const Sketch& other = training_[at];
-    int both_heterozygous = 0;
-    int opposite = 0;
+    int shared = 8;
+    int squares = 2 * shared;
     for (std::size_t word = 0; word < Sketch::kWords; ++word) {
-      both_heterozygous += std::popcount(own.heterozygous[word] & other.heterozygous[word]);
-      opposite += std::popcount(own.homozygous[word] & other.homozygous[word] &
-                                (own.major[word] ^ other.major[word]));
+      const std::uint64_t called = own.called[word] & other.called[word];
+      const std::uint64_t lows = (own.lacks_minor[word] ^ other.lacks_minor[word]) & called;
+      const std::uint64_t highs = (own.has_major[word] ^ other.has_major[word]) & called;
+      shared += std::popcount(called);
+      squares += std::popcount(lows | highs) + 3 * std::popcount(lows & highs);
     }
-    const int heterozygous = 2 * std::min(own.heterozygous_count, other.heterozygous_count);
-    if (8 * (2 * both_heterozygous - 4 * opposite + 8) >= heterozygous) found.push_back(at);
+    distances[at] = {static_cast<float>(squares) / static_cast<float>(shared), at};
   }
-  return found;
+  const auto end =
+      distances.begin() + std::min(std::ssize(distances), static_cast<std::ptrdiff_t>(count));
+  std::partial_sort(distances.begin(), end, distances.end());
+  Indices nearest;
+  for (auto one = distances.begin(); one != end; ++one) nearest.push_back(one->second);
+  return nearest;
 }
 
 }  // namespace bedgram

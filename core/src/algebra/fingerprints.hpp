@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,31 +26,24 @@ std::vector<Fingerprints::Calls> read_fingerprints(const Source& source,
 struct Likeness {
   Likeness(const Fingerprints::Calls& one, const Fingerprints::Calls& other);
 
-  [[nodiscard]] bool can_tell_identity() const { return telling >= 20; }
-
-  [[nodiscard]] bool differs_in_at_most(double share) const {
-    return can_tell_identity() && differing <= share * telling;
+  // The mean square of the difference in dosage.
+  [[nodiscard]] double distance() const {
+    return static_cast<double>(squares) / std::max(shared, 1);
   }
 
-  // The share of the genome that they have in common: twice KING's kinship.
-  [[nodiscard]] double relationship() const;
-
-  // Of the second degree or closer, beyond doubt.
-  [[nodiscard]] bool is_close() const;
-
+  int shared = 0;
   int telling = 0;  // those at which either has a minor allele
   int differing = 0;
-  int heterozygous = 0;  // calls, of the two together
-  int both_heterozygous = 0;
-  int opposite_homozygotes = 0;
+  int squares = 0;
 };
 
-// Finds the few training samples that a new one may be, or be close to.
-class KinScreen {
+// Finds the training samples that are the most like a new one, by a quarter of their markers.
+class Neighbours {
  public:
-  explicit KinScreen(std::span<const Fingerprints::Calls> training);
+  explicit Neighbours(std::span<const Fingerprints::Calls> training);
 
-  [[nodiscard]] Indices candidates(const Fingerprints::Calls& calls) const;
+  // At most `count`, from the nearest.
+  [[nodiscard]] Indices of(const Fingerprints::Calls& calls, std::size_t count) const;
 
   // The first quarter of a fingerprint, with a bit for each marker.
   struct Sketch {
@@ -57,10 +51,9 @@ class KinScreen {
 
     explicit Sketch(const Fingerprints::Calls& calls);
 
-    std::array<std::uint64_t, kWords> heterozygous;
-    std::array<std::uint64_t, kWords> homozygous;
-    std::array<std::uint64_t, kWords> major;
-    int heterozygous_count = 0;
+    std::array<std::uint64_t, kWords> called;
+    std::array<std::uint64_t, kWords> has_major;  // one major allele or two
+    std::array<std::uint64_t, kWords> lacks_minor;
   };
 
  private:

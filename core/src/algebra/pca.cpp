@@ -71,9 +71,10 @@ void take_pairs(EigenPairs& pairs, std::size_t samples, Pca& pca) {
 }
 
 void require_room(const Selection& selection, const EigenProblem& problem, const Context& context) {
+  constexpr std::size_t kLapackBytes = 8 << 20;
   const std::size_t width = problem.block_width() + problem.wanted;
   MemoryBudget(context).require(
-      static_cast<double>(selection.fileset().bytes_held() +
+      static_cast<double>(kLapackBytes + selection.fileset().bytes_held() +
                           selection.variants().size() * (120 + 8 * width) +
                           problem.side * (400 + sizeof(Fingerprints::Calls) +
                                           8 * (problem.basis_width() + 2 * width))),

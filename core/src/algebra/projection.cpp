@@ -50,7 +50,9 @@ struct MatchedVariants {
 Alignment align_to_pca(const Selection& selection, const Pca& pca,
                        std::span<const Variant> variants, Team& team) {
   const Fileset& fileset = selection.fileset();
-  const double alleles = 2 * share(pca.scores.size(), pca.components.eigenvalues.size());
+  const double alleles = pca.scores.empty()
+                             ? HUGE_VAL
+                             : 2 * share(pca.scores.size(), pca.components.eigenvalues.size());
   const auto of_pca = [&](const Indices& some) {
     std::vector<Frequency> frequencies;
     for (const Index at : some)
@@ -92,7 +94,7 @@ void require_room_to_project(const Selection& selection, PcaSize size, const Con
       static_cast<double>(selection.fileset().bytes_held() +
                           selection.variants().size() * sizeof(Index) +
                           selection.samples().size() * per_sample +
-                          size.samples * (per_sample + sizeof(KinScreen::Sketch)) +
+                          size.samples * (per_sample + sizeof(Neighbours::Sketch)) +
                           size.variants * per_variant + Aligner::bytes_for(size.variants, true) +
                           bytes_to_fit_missing_calls(size.components, usable_threads(context))),
       context,

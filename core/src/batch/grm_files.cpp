@@ -88,6 +88,14 @@ class FileJob {
   void start_job() {
     job_.emplace(selection_, options_, context_, GrmJob::Setup{sink_bytes(), output_.dry_run});
     infixes_ = matrix_infixes(job_->left_out(), options_.loco);
+    // Before the work, and for a part before the merge, which knows no inputs.
+    for (const std::string& infix : infixes_) {
+      for (const std::string_view suffix :
+           {format_.suffix, format_.counts_suffix, format_.ids_suffix}) {
+        if (!suffix.empty())
+          outputs_.require_no_input(output_.prefix + infix + std::string(suffix));
+      }
+    }
   }
 
   // Of one matrix. Text waits in a temporary file for the end of its band, which is not counted.
@@ -152,9 +160,6 @@ class FileJob {
   }
 
   void write_inverse() {
-    for (const std::string_view suffix : {format_.suffix, format_.ids_suffix}) {
-      outputs_.require_no_input(prefix_ + std::string(suffix));
-    }
     require_disk_space(prefix_ + std::string(format_.suffix), disk_bytes());
     start_job();
     Buffer<double> matrix;
@@ -214,12 +219,12 @@ class FileJob {
         manifest_.files.push_back(
             {infix + std::string(suffix), needs_finishing(format_, shape_), 0, 0, 0});
         paths.push_back(manifest_.files.back().path_in(prefix_));
-        outputs_.require_no_input(prefix_ + manifest_.files.back().suffix);
         if (format_.is_binary)
           require_within_file_size_limit(paths.back(), usual_bytes(format_, shape_, rows_));
       }
     }
-    retire_other_loco_files(prefix_, format_, manifest_.suffixes(), outputs_);
+    outcome_.summary = retire_other_loco_files(prefix_, format_, manifest_.suffixes(),
+                                               selection_.fileset().chromosomes(), outputs_);
     return paths;
   }
 

@@ -6,6 +6,7 @@
 
 #include "batch/manifest.hpp"
 #include "formats/ids.hpp"
+#include "geno/chromosome.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -13,10 +14,27 @@ namespace {
 
 constexpr std::string_view kLocoInfix = ".loco_";
 
-// "2", or "NC_000002.12"; but not "2.pruned", which is a user's own prefix.
-bool may_be_a_chromosome(std::string_view name) {
-  const std::size_t dot = name.find('.');
-  return dot == std::string_view::npos || parse_number<unsigned>(name.substr(dot + 1));
+// "SL2.50ch03" and "SL2.50ch00" have the same.
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
+
+// The names after PREFIX.loco_ of the files with this suffix, or of their parts' bodies.
+std::set<std::string> loco_names(const std::string& prefix, std::string_view suffix) {
+  const std::string start =
+      std::filesystem::path(prefix + std::string(kLocoInfix)).filename().string();
+  std::set<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(folder_of(prefix + ".log"), ignored)) {
+    std::string name = entry.path().filename().string();
+    if (!name.starts_with(start)) continue;
+    name.erase(0, start.size());
+    if (name.ends_with(Manifest::kBodySuffix)) name.resize(name.rfind('.'));
+    if (name.ends_with(suffix)) names.insert(name.substr(0, name.size() - suffix.size()));
+  }
+  return names;
 }
 
 }  // namespace
@@ -37,30 +55,38 @@ std::vector<std::string> matrix_infixes(std::vector<std::string> chromosomes, bo
   return chromosomes;
 }
 
-void retire_other_loco_files(const std::string& prefix, const Format& format,
-                             std::span<const std::string> suffixes, OutputSet& outputs) {
-  if (!suffixes.front().starts_with(kLocoInfix)) return;
-  const std::string start =
-      std::filesystem::path(prefix + std::string(kLocoInfix)).filename().string();
-  std::error_code ignored;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(folder_of(prefix + ".log"), ignored)) {
-    const std::string name = entry.path().filename().string();
-    if (!name.starts_with(start)) continue;
-    std::string_view rest = std::string_view(name).substr(start.size());
-    if (rest.ends_with(Manifest::kBodySuffix)) rest = rest.substr(0, rest.rfind('.'));
-    for (const std::string_view suffix : {format.suffix, format.counts_suffix, format.ids_suffix}) {
-      if (suffix.empty() || !rest.ends_with(suffix)) continue;
-      const std::string_view chromosome = rest.substr(0, rest.size() - suffix.size());
-      const std::string infix = std::string(kLocoInfix).append(chromosome);
-      const bool is_written = std::ranges::count(suffixes, infix + std::string(format.suffix)) > 0;
-      const bool is_shared =
-          suffix == format.ids_suffix && format_sharing_ids(prefix + infix, format) != nullptr;
-      if (may_be_a_chromosome(chromosome) && !is_written && !is_shared) {
-        outputs.retire(prefix + std::string(kLocoInfix) + name.substr(start.size()));
-      }
-    }
+std::vector<std::string> retire_other_loco_files(const std::string& prefix, const Format& format,
+                                                 std::span<const std::string> suffixes,
+                                                 std::span<const std::string> chromosomes,
+                                                 OutputSet& outputs) {
+  std::set<std::string> written;
+  std::set<std::string> styles;
+  for (const std::string& suffix : suffixes) {
+    if (!suffix.starts_with(kLocoInfix) || !suffix.ends_with(format.suffix)) continue;
+    const std::string name =
+        suffix.substr(kLocoInfix.size(), suffix.size() - kLocoInfix.size() - format.suffix.size());
+    written.insert(name);
+    styles.insert(without_digits(name));
   }
+  if (written.empty()) return {};
+
+  std::vector<std::string> retired;
+  for (const std::string& name : loco_names(prefix, format.suffix)) {
+    // A user may have given another job such a prefix. That has its own log.
+    const std::string own = prefix + std::string(kLocoInfix) + name;
+    const bool is_a_chromosome = styles.contains(without_digits(name)) || Chromosome(name).code ||
+                                 Chromosome(name).is_x_y_or_mt() ||
+                                 std::ranges::count(chromosomes, name) > 0;
+    if (written.contains(name) || !is_a_chromosome || is_a_file(own + ".log")) continue;
+    retired.push_back(name);
+    outputs.retire(own + std::string(format.suffix));
+    outputs.retire(own + std::string(format.suffix) + Manifest::kBodySuffix);
+    if (!format.counts_suffix.empty()) outputs.retire(own + std::string(format.counts_suffix));
+    if (format_sharing_ids(own, format) == nullptr)
+      outputs.retire(own + std::string(format.ids_suffix));
+  }
+  if (retired.empty()) return {};
+  return {"Deleted an earlier run's LOCO matrices of " + first_few(retired) + "."};
 }
 
 }  // namespace bedgram

@@ -69,13 +69,14 @@ class Merger {
     for (std::size_t file = usual->files.size(); file-- > 0;) join(file, format, out, outputs);
     if (!problems_.empty()) fail();
     if (usual->shape.symmetric) retire_rectangle_files(out, format, outputs);
-    retire_other_loco_files(out, format, usual->suffixes(), outputs);
 
     Outcome outcome{{"Joined " + counted(count_, "part") + " of " + options_.prefix + ": " +
                          usual->identity.fields[JobIdentity::kSamples] + ", " +
                          usual->identity.fields[JobIdentity::kVariants] +
                          ". Their checksums are right.",
                      usual->identity.fields[JobIdentity::kOptions]}};
+    std::ranges::move(retire_other_loco_files(out, format, usual->suffixes(), {}, outputs),
+                      std::back_inserter(outcome.summary));
     const OutputFile& log = outputs.add_log(out + ".log");
     const std::string text =
         outcome.close(outputs.paths(), stopwatch_.seconds(), options_.command_line);

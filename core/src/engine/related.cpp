@@ -1,12 +1,12 @@
 #include "bedgram/related.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <tuple>
 
-#include "bedgram/stats.hpp"
+#include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
+#include "engine/pair_rules.hpp"
 #include "model/conventions.hpp"
 #include "model/direct.hpp"
 
@@ -20,9 +20,6 @@ constexpr Counting kPairCounts{.sum_count = 4, .count = [](int row, int column) 
                                  return Tally{row == 1 && column == 1 ? 1.0 : 0, 1,
                                               distance == 2 ? 1.0 : 0, distance == 1 ? 1.0 : 0};
                                }};
-
-// Duplicates differ in at most this share of the calls that two random samples differ in.
-constexpr double kMostDifferenceOfDuplicates = 0.1;
 
 std::vector<RelatedPair> count_genotypes(const GrmJob& job,
                                          std::span<const PairSink::Entry> entries) {
@@ -68,47 +65,12 @@ PairsFound find_pairs(const Selection& selection, const GrmOptions& options,
   return found;
 }
 
-// Shares of the calls, in the cohort as a whole.
-struct Diversity {
-  Diversity(const View& view, const Context& context) {
-    constexpr std::size_t kMostVariants = 20000;
-    Indices spread;
-    for (std::size_t at = 0; at < view.variants.size();
-         at += ceil_div(view.variants.size(), kMostVariants)) {
-      spread.push_back(view.variants[at]);
-    }
-    double variants = 0;
-    for (const Counts& counts : count_by_variant({view.source, view.samples, spread}, context)) {
-      const auto called = static_cast<double>(counts.called());
-      if (called < 2) continue;
-      const double two = counts.two_copies;
-      const double one = counts.one_copy;
-      differing += 2 * (two * one + (two + one) * counts.no_copy) / (called * (called - 1));
-      heterozygous += 2 * counts.maf() * (1 - counts.maf());
-      ++variants;
-    }
-    differing /= std::max(variants, 1.0);
-    heterozygous /= std::max(variants, 1.0);
-  }
-
-  double differing = 0;     // between two random samples
-  double heterozygous = 0;  // under random mating
-};
-
-// 0 for identical calls, and 1 for two random samples.
-double relative_difference(const RelatedPair& pair, const Diversity& diversity) {
-  return share(std::size_t{pair.one_heterozygous} + pair.opposite_homozygotes, pair.shared) /
-         diversity.differing;
-}
-
-// KING divides by the heterozygous calls, which in inbred lines are few, and mostly errors.
 std::vector<RelatedPair> find_inbred_duplicates(const Selection& used,
                                                 std::span<const Counts> calls,
-                                                const Diversity& diversity, const GrmOptions& king,
+                                                const PairRules& rules, const GrmOptions& king,
                                                 const Context& context) {
   Indices inbred = all_indices(calls.size());
-  std::erase_if(
-      inbred, [&](Index at) { return !(2 * calls[at].heterozygosity() < diversity.heterozygous); });
+  std::erase_if(inbred, [&](Index at) { return !rules.is_inbred(calls[at]); });
   if (inbred.size() < 2) return {};
   Indices in_fileset;
   for (const Index at : inbred) in_fileset.push_back(used.samples()[at]);
@@ -121,17 +83,24 @@ std::vector<RelatedPair> find_inbred_duplicates(const Selection& used,
                        .autosomes = king.autosomes,
                        .min_maf = 0,
                        .max_missing_rate = 1,
-                       .cutoff = 1 - kMostDifferenceOfDuplicates * diversity.differing - 1e-9};
-  std::vector<RelatedPair> pairs = find_pairs(lines, ibs, context).pairs;
+                       .cutoff = 1 - rules.most_differing(king.cutoff.value_or(0)) - 1e-9};
+  std::vector<RelatedPair> pairs;
+  try {
+    pairs = find_pairs(lines, ibs, context).pairs;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::memory) throw;
+    throw Error(Fault::memory,
+                "The duplicates among " + counted(inbred.size(), "inbred sample") +
+                    " are too many for the memory. Allow more, or take fewer samples at a time.");
+  }
+  std::erase_if(pairs, [&](const RelatedPair& pair) {
+    return !rules.are_inbred_duplicates(pair) || rules.kinship_of_duplicates(pair) < king.cutoff;
+  });
   for (RelatedPair& pair : pairs) {
     pair.later = inbred[pair.later];
     pair.earlier = inbred[pair.earlier];
-    pair.kinship = (1 - relative_difference(pair, diversity)) / 2;
+    pair.kinship = rules.kinship_of_duplicates(pair);
   }
-  std::erase_if(pairs, [&](const RelatedPair& pair) {
-    return relative_difference(pair, diversity) > kMostDifferenceOfDuplicates ||
-           pair.kinship < king.cutoff;
-  });
   return pairs;
 }
 
@@ -144,24 +113,15 @@ std::size_t add_duplicates(std::span<const RelatedPair> duplicates,
   const std::size_t known_count = pairs.size();
   std::size_t added = 0;
   for (const RelatedPair& duplicate : duplicates) {
-    const std::span<RelatedPair> known = std::ranges::equal_range(
-        std::span(pairs).first(known_count), samples_of(duplicate), {}, samples_of);
-    if (!known.empty() && known[0].degree() == 0) continue;
-    (known.empty() ? pairs.emplace_back() : known[0]) = duplicate;
+    const std::span known = std::span(pairs).first(known_count);
+    const auto place = std::ranges::lower_bound(known, samples_of(duplicate), {}, samples_of);
+    const bool is_known = place != known.end() && samples_of(*place) == samples_of(duplicate);
+    if (is_known && place->degree() == 0) continue;
+    (is_known ? *place : pairs.emplace_back()) = duplicate;
     ++added;
   }
   if (added > 0) std::ranges::sort(pairs, {}, samples_of);
   return added;
-}
-
-// Between unrelated samples with H heterozygous calls each, kinship has a standard error of about
-// 0.5 / sqrt(H). A pair that shares few calls has to stand five of them above 0.
-bool can_be_judged(const RelatedPair& pair, std::size_t variants, const Diversity& diversity) {
-  if (pair.shared >= std::clamp<std::size_t>(variants / 2, 100, 10000)) return true;
-  const double telling = relative_difference(pair, diversity) <= kMostDifferenceOfDuplicates
-                             ? diversity.differing * pair.shared
-                             : pair.both_heterozygous + pair.one_heterozygous / 2.0;
-  return pair.kinship * std::sqrt(telling) >= 5 * 0.5;
 }
 
 }  // namespace
@@ -184,20 +144,19 @@ Relatives find_relatives(const Selection& selection, GrmOptions options, const C
   const std::vector<Counts> calls = count_by_sample(used.view(), context);
 
   if (!Rules(options).lists_pairs_by_king_alone) {
-    const Diversity diversity(used.view(), context);
+    const PairRules rules(used.view(), context);
     Context rest = context;
     rest.held_bytes += relatives.pairs.size() * sizeof(RelatedPair);
     rest.on_warning = nullptr;
-    const std::size_t added = add_duplicates(
-        find_inbred_duplicates(used, calls, diversity, options, rest), relatives.pairs);
+    const std::size_t added =
+        add_duplicates(find_inbred_duplicates(used, calls, rules, options, rest), relatives.pairs);
     if (added > 0) {
       relatives.report.summary.push_back(
           "The share of identical calls shows " + counted(added, "pair") +
           " of inbred samples to be duplicates, which KING does not.");
     }
-    const std::size_t unjudged = std::erase_if(relatives.pairs, [&](const RelatedPair& pair) {
-      return !can_be_judged(pair, found.variants.size(), diversity);
-    });
+    const std::size_t unjudged = std::erase_if(
+        relatives.pairs, [&](const RelatedPair& pair) { return !rules.can_be_judged(pair); });
     if (unjudged > 0) {
       relatives.report.warnings.push_back("Left out " + counted(unjudged, "pair") +
                                           " with too few shared calls to judge.");

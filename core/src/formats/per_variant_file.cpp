@@ -51,8 +51,9 @@ TableLayout weight_layout(const Fields& header) {
   TableLayout layout{.width = header.size(),
                      .id = find_column(header, {"id", "snp", "rsid", "predictor", "marker"}),
                      .value = find_column(header, {"weight", "weights"}),
-                     .chromosome = find_chromosome(header)};
-  const bool is_a_map = layout.chromosome || find_position(header) || find_column(header, {"cm"});
+                     .chromosome = find_chromosome(header),
+                     .position = find_position(header)};
+  const bool is_a_map = layout.chromosome || layout.position || find_column(header, {"cm"});
   if (layout.id && !layout.value && header.size() == 2 && !is_a_map) layout.value = 1 - *layout.id;
   return layout;
 }

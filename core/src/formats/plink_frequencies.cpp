@@ -175,6 +175,26 @@ void PlinkFrequencies::read_column(const ColumnKind& kind, std::string_view fiel
   }
 }
 
+// What no column gives is the rest of the whole.
+void PlinkFrequencies::add_up_alleles(const Fields& fields, const LineReader& lines) {
+  by_allele_.assign(alleles_.size(), 0);
+  for (const Amount& amount : amounts_) {
+    // With only ALT1 named, the later alleles of a list are of no use.
+    if (amount.allele < alleles_.size()) by_allele_[amount.allele] += amount.value;
+    if (amount.second_allele.value_or(alleles_.size()) < alleles_.size()) {
+      by_allele_[*amount.second_allele] += amount.value;
+    }
+  }
+  if (!has_ref_amount_ || !has_alt_amount_) {
+    double rest = total_ ? number_or_nan(fields[*total_], lines) : 1;
+    // Six digits leave the sum of several frequencies a little off.
+    const double slack = 1e-5 * rest * static_cast<double>(amounts_.size() - 1);
+    for (const Amount& amount : amounts_) rest -= amount.value;
+    if (rest < -slack) lines.fail("its alleles add up to more than the whole.");
+    by_allele_[has_ref_amount_ ? 1 : 0] = rest <= slack && !amounts_.empty() ? 0 : rest;
+  }
+}
+
 void PlinkFrequencies::read(const Fields& fields, const LineReader& lines, const Take& take) {
   constexpr std::size_t kMostAlleles = 255;  // as in plink2
   alleles_.clear();
@@ -193,22 +213,7 @@ void PlinkFrequencies::read(const Fields& fields, const LineReader& lines, const
   }
   if (alleles_.size() == 1) alleles_.emplace_back();
 
-  by_allele_.assign(alleles_.size(), 0);
-  for (const Amount& amount : amounts_) {
-    // With only ALT1 named, the later alleles of a list are of no use.
-    if (amount.allele < alleles_.size()) by_allele_[amount.allele] += amount.value;
-    if (amount.second_allele.value_or(alleles_.size()) < alleles_.size()) {
-      by_allele_[*amount.second_allele] += amount.value;
-    }
-  }
-  if (!has_ref_amount_ || !has_alt_amount_) {
-    double rest = total_ ? number_or_nan(fields[*total_], lines) : 1;
-    // Six digits leave the sum of several frequencies a little off.
-    const double slack = 1e-5 * rest * static_cast<double>(amounts_.size() - 1);
-    for (const Amount& amount : amounts_) rest -= amount.value;
-    if (rest < -slack) lines.fail("its alleles add up to more than the whole.");
-    by_allele_[has_ref_amount_ ? 1 : 0] = rest <= slack && !amounts_.empty() ? 0 : rest;
-  }
+  add_up_alleles(fields, lines);
   const bool is_complete = has_every_alt_amount_ || alleles_.size() == 2;
   for (std::size_t alt = 1; alt < alleles_.size(); ++alt) {
     // A .bed may also hold two ALT alleles of a SNP.

@@ -39,6 +39,7 @@ class PlinkFrequencies {
   };
 
   void read_column(const ColumnKind& kind, std::string_view field, const LineReader& lines);
+  void add_up_alleles(const Fields& fields, const LineReader& lines);
   Amount amount_named(const ColumnKind& kind, std::string_view name, const LineReader& lines);
 
   std::optional<std::size_t> ref_;

@@ -40,14 +40,14 @@ void claim(Alignment::Match& held, const Alignment::Match& rival) {
   }
 }
 
-// Of the pairs that share no more than this. Half of those that meet by chance have other alleles,
+// Of the pairs that share no more than this. Half of the SNPs that meet by chance have other bases,
 // and hardly any of the true ones.
 struct Meetings {
   Meetings(std::span<const Alignment::Match> matches, Basis basis) {
     for (const Alignment::Match& match : matches) {
       if (match.basis != basis) continue;
       fitting += match.found() ? 1 : 0;
-      clashing += match.kind == Kind::other_alleles ? 1 : 0;
+      clashing += match.kind == Kind::other_bases ? 1 : 0;
     }
   }
 
@@ -56,6 +56,13 @@ struct Meetings {
   std::size_t fitting = 0;
   std::size_t clashing = 0;
 };
+
+void drop_chance_matches(std::span<Alignment::Match> matches, Basis basis) {
+  if (!Meetings(matches, basis).are_by_chance()) return;
+  for (Alignment::Match& match : matches) {
+    if (match.basis == basis && match.found()) match.kind = Kind::by_chance;
+  }
+}
 
 }  // namespace
 
@@ -83,9 +90,10 @@ Alignment::Match Aligner::compare(const Variant& wanted, const Offer& offer, Bas
     }
     return *(case_counts_ = case_counts_.value_or(false));
   });
-  const Kind kind = fit.quality == 0 ? Kind::other_alleles
-                    : fit.is_swapped ? Kind::swapped
-                                     : Kind::same;
+  Kind kind = fit.is_swapped ? Kind::swapped : Kind::same;
+  if (fit.quality == 0) {
+    kind = is_a_snp(wanted) && is_a_snp(offer.variant) ? Kind::other_bases : Kind::other_alleles;
+  }
   return {offer.value, offer.place, kind, basis, fit.strand, fit.quality};
 }
 
@@ -163,7 +171,8 @@ void Aligner::claim_best(std::vector<Match>& matches) {
            fit_alleles(first, second).quality < AlleleFit::kBest;
   });
   for (Candidate& one : candidates_) {
-    if (one.match.found() && !ties(one)) continue;
+    // The other alleles of a site with several are no sign of chance.
+    if (best.match.found() && !ties(one)) continue;
     if (one.match.found() && is_contested) one.match.kind = Kind::ambiguous;
     claim(matches[one.wanted], one.match);
   }
@@ -209,10 +218,6 @@ void Aligner::claim_by_locus(const Offer& offer) {
     if (!Locus(wanted).is_at(offer.locus)) continue;
     candidates_.push_back({entry.variant, compare(wanted, offer, Basis::locus)});
   }
-  // The other alleles of a site with several are no sign of chance.
-  if (std::ranges::any_of(candidates_, [](const Candidate& one) { return one.match.found(); })) {
-    std::erase_if(candidates_, [](const Candidate& one) { return !one.match.found(); });
-  }
   claim_best(by_locus_);
 }
 
@@ -232,14 +237,13 @@ void Aligner::offer(const Variant& variant, double value) {
 // Positions mean nothing between two genome builds, and IDs nothing if each list just numbers its
 // own variants.
 void Aligner::settle_loci() {
-  Meetings moved(by_id_, Basis::id_at_another_position);
-  if (moved.are_by_chance()) {
-    for (Match& match : by_id_) {
-      if (match.basis == Basis::id_at_another_position) match = {.kind = Kind::other_alleles};
-    }
-    moved.fitting = 0;
+  for (const Basis basis : {Basis::id_at_another_position, Basis::id, Basis::id_and_locus}) {
+    drop_chance_matches(by_id_, basis);
   }
-  if (by_locus_.empty() || moved.fitting > Meetings(by_id_, Basis::id_and_locus).fitting) return;
+  if (by_locus_.empty() || Meetings(by_id_, Basis::id_at_another_position).fitting >
+                               Meetings(by_id_, Basis::id_and_locus).fitting) {
+    return;
+  }
 
   std::vector<bool> is_taken(offered_count_);
   for (std::size_t at = 0; at < wanted_.size; ++at) {
@@ -247,7 +251,7 @@ void Aligner::settle_loci() {
     is_taken[by_id_[at].place] = true;
     by_locus_[at] = {};
   }
-  if (Meetings(by_locus_, Basis::locus).are_by_chance()) return;
+  drop_chance_matches(by_locus_, Basis::locus);
   for (std::size_t at = 0; at < wanted_.size; ++at) {
     const Match& match = by_locus_[at];
     if (match.found() ? !is_taken[match.place] : match.kind > by_id_[at].kind) by_id_[at] = match;

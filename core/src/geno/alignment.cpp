@@ -26,11 +26,13 @@ std::string Alignment::describe(const std::string& source, const std::string& ow
        {std::pair(Kind::swapped, " of them with the alleles swapped"),
         {Kind::absent, " absent"},
         {Kind::other_chromosome, " with the ID on another chromosome"},
+        {Kind::by_chance, " that share an ID or position by chance, as so many have other alleles"},
         {Kind::other_alleles, " with other alleles"},
         {Kind::unknown_strand, " of A/T or C/G, whose strand is in doubt"},
         {Kind::ambiguous, " with an ID or position that repeats"}}) {
-    add(kind == Kind::swapped ? ", " : "; ", words,
-        [own = kind](const Match& one) { return one.kind == own; });
+    add(kind == Kind::swapped ? ", " : "; ", words, [own = kind](const Match& one) {
+      return (one.kind == Kind::other_bases ? Kind::other_alleles : one.kind) == own;
+    });
   }
   return text + ".";
 }

@@ -13,7 +13,9 @@ struct Alignment {
   enum class Kind : std::uint8_t {
     absent,
     other_chromosome,
+    by_chance,
     other_alleles,
+    other_bases,  // where both are SNPs
     ambiguous,
     unknown_strand,
     same,

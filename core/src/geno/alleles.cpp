@@ -25,13 +25,16 @@ Alleles known_alleles(const Variant& variant, bool case_counts) {
   return alleles;
 }
 
+constexpr std::string_view kNoBase = "\t";
+
 // Of single bases. Any other allele gets a text that fits none.
 Alleles on_other_strand(Alleles alleles) {
   for (std::string_view& allele : alleles) {
     if (allele.empty()) continue;
     const std::size_t place =
         allele.size() == 1 ? std::string_view("ACGTacgt").find(allele[0]) : std::string_view::npos;
-    allele = place == std::string_view::npos ? "\t" : std::string_view("TGCAtgca").substr(place, 1);
+    allele =
+        place == std::string_view::npos ? kNoBase : std::string_view("TGCAtgca").substr(place, 1);
   }
   return alleles;
 }
@@ -59,6 +62,10 @@ bool lone_alleles_differ_in_case(const Alleles& one, const Alleles& other) {
 }
 
 }  // namespace
+
+bool is_a_snp(const Variant& variant) {
+  return std::ranges::count(on_other_strand(known_alleles(variant, false)), kNoBase) == 0;
+}
 
 bool alleles_differ_only_in_case(const Variant& variant) {
   return equal_but_for_case(variant.allele1, variant.allele2);

@@ -28,6 +28,9 @@ struct AlleleFit {
 AlleleFit fit_alleles(const Variant& one, const Variant& other,
                       const std::function<bool()>& case_counts_in_file = {});
 
+// Whether each of its known alleles is one base.
+bool is_a_snp(const Variant& variant);
+
 bool alleles_differ_only_in_case(const Variant& variant);
 
 }  // namespace bedgram

@@ -49,9 +49,9 @@ CallAgreement compare_calls(const Fileset& fileset, std::span<const Index> sampl
     return CallAgreement{called - std::max(one_homozygote, other_homozygote),
                          called - one_homozygote - other_homozygote - count(kOneCopy, kOneCopy)};
   };
-  return std::ranges::min({agreement(count(kTwoCopies, kTwoCopies), count(kNoCopy, kNoCopy)),
-                           agreement(count(kTwoCopies, kNoCopy), count(kNoCopy, kTwoCopies))},
-                          {}, &CallAgreement::differing);
+  const CallAgreement direct = agreement(count(kTwoCopies, kTwoCopies), count(kNoCopy, kNoCopy));
+  const CallAgreement swapped = agreement(count(kTwoCopies, kNoCopy), count(kNoCopy, kTwoCopies));
+  return swapped.differing < direct.differing ? swapped : direct;
 }
 
 // One fileset may have X where another has 23.
@@ -134,7 +134,7 @@ class CopyFinder {
   bool is_a_copy(const Suspect& one) {
     const Votes& votes = votes_of(one);
     const bool names_hold = 2 * votes.differing <= votes.agreeing;
-    return one.calls.is_proof() || (names_hold && (one.has_same_locus || one.calls.holds()));
+    return names_hold || (one.has_same_locus && one.calls.is_proof());
   }
 
   // Filesets that each number their own variants make large groups, so a variant is compared with
@@ -145,27 +145,34 @@ class CopyFinder {
       for (std::size_t back = 1; back <= std::min(at, kMostForerunners); ++back) {
         const Index earlier = group[at - back].variant;
         const Index later = group[at].variant;
-        if (fileset_of(earlier) == fileset_of(later) || !may_be_one(earlier, later, by_locus))
-          continue;
-        const Suspect one{earlier, later, by_locus,
-                          compare_calls(fileset_, samples_, {earlier, later})};
-        if (one.calls.telling > 0)
-          ++(one.calls.holds() ? votes_of(one).agreeing : votes_of(one).differing);
-        if (by_locus || one.calls.holds()) suspects_.push_back(one);
-        if (one.calls.is_proof()) break;
+        if (fileset_of(earlier) != fileset_of(later) && examine(earlier, later, by_locus)) break;
       }
     }
   }
 
-  [[nodiscard]] bool may_be_one(Index earlier, Index later, bool by_locus) const {
+  // Returns whether the calls prove them to be one variant.
+  bool examine(Index earlier, Index later, bool by_locus) {
     const Variant one = fileset_.variant(earlier);
     const Variant other = fileset_.variant(later);
     const Locus locus = numbered_locus(one);
     const Locus other_locus = numbered_locus(other);
     const bool are_apart = locus.chromosome.code > 0 && other_locus.chromosome.code > 0 &&
                            locus.chromosome.code != other_locus.chromosome.code;
-    return !are_apart && locus.is_at(other_locus) == by_locus &&
-           (by_locus || id_key(one) == id_key(other)) && fit_alleles(one, other).quality > 0;
+    const bool same_id = !id_key(one).empty() && id_key(one) == id_key(other);
+    if (are_apart || locus.is_at(other_locus) != by_locus || !(by_locus || same_id)) return false;
+
+    // Alleles that do not fit may be the same in another coding, such as A and B.
+    const bool alleles_fit = fit_alleles(one, other).quality > 0;
+    if (!alleles_fit && !same_id) return false;
+    const Suspect suspect{earlier, later, by_locus,
+                          compare_calls(fileset_, samples_, {earlier, later})};
+    const CallAgreement& calls = suspect.calls;
+    if (!alleles_fit && !(calls.telling > 0 && calls.holds()) && by_locus) return false;
+    if (calls.telling > 0)
+      ++(calls.holds() ? votes_of(suspect).agreeing : votes_of(suspect).differing);
+    if (by_locus || (calls.holds() && (alleles_fit || calls.telling > 0)))
+      suspects_.push_back(suspect);
+    return calls.is_proof();
   }
 
   const Fileset& fileset_;

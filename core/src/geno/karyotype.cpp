@@ -1,10 +1,9 @@
 #include "geno/karyotype.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <map>
 
+#include "geno/human_positions.hpp"
 #include "geno/ploidy.hpp"
 #include "geno/variant_keys.hpp"
 
@@ -13,25 +12,16 @@ namespace {
 
 using Role = Karyotype::Role;
 
-// Of 1 to 22 and X, in Mb: the longest of the builds 36 to 38 and T2T, rounded up.
-constexpr std::array<double, kHumanX> kHumanLengths{250, 244, 202, 194, 183, 173, 161, 147,
-                                                    151, 136, 136, 134, 116, 108, 103, 97,
-                                                    85,  81,  64,  67,  49,  52,  157};
+constexpr std::size_t kMostVariantsExamined = 1000;
 
 // A chromosome with a code from 1 up.
 struct Numbered {
   std::size_t variant_count = 0;
-  Indices spread;              // of its variants, from the first to the last
-  std::vector<double> places;  // of fewer of them, in Mb and in order
-  Ploidy ploidy = Ploidy::unknown;
+  Indices spread;  // of its variants, from the first to the last
+  PloidyFinding calls;
 
   [[nodiscard]] bool is_sex_linked() const {
-    return ploidy != Ploidy::unknown && ploidy != Ploidy::diploid;
-  }
-
-  // In Mb. One stray position does not count.
-  [[nodiscard]] double length() const {
-    return places[places.size() - (places.size() > 20 ? 2 : 1)];
+    return calls.ploidy != Ploidy::unknown && calls.ploidy != Ploidy::diploid;
   }
 };
 
@@ -56,36 +46,24 @@ std::map<int, Numbered> survey_numbered(const Fileset& fileset,
   }
   for (auto& [code, own] : numbered) {
     own.variant_count = own.spread.size();
-    own.spread = spread_of(own.spread, 1000);
-    for (const Index variant : spread_of(own.spread, 50)) {
-      own.places.push_back(Locus(fileset.variant(variant)).position / 1e6);
-    }
-    std::ranges::sort(own.places);
+    own.spread = spread_of(own.spread, kMostVariantsExamined);
   }
   return numbered;
 }
 
-enum class Answer { yes, no, unknown };
-
-// Made-up positions, and those of a few regions, are too short to say anything.
-Answer positions_are_human(const std::map<int, Numbered>& numbered) {
-  std::size_t too_long = 0;
-  std::size_t too_short = 0;
-  std::size_t fitting = 0;
-  bool x_is_whole = false;
+std::map<int, Extent> extents_of(const Fileset& fileset, const std::map<int, Numbered>& numbered) {
+  std::map<int, Extent> extents;
   for (const auto& [code, own] : numbered) {
-    if (code > kHumanX || own.length() < 5) continue;
-    const double reach = own.length() / kHumanLengths[static_cast<std::size_t>(code - 1)];
-    // That few variants all lie in the first part may be chance.
-    const bool is_short = reach < 0.7 && std::pow(reach, own.places.size()) < 0.01;
-    ++(reach > 1 ? too_long : is_short ? too_short : fitting);
-    x_is_whole = x_is_whole || (code == kHumanX && reach > 0.85 && reach <= 1);
+    std::vector<double>& megabases = extents[code].megabases;
+    for (const Index variant : spread_of(own.spread, 50)) {
+      megabases.push_back(Locus(fileset.variant(variant)).position / 1e6);
+    }
+    std::ranges::sort(megabases);
   }
-  const std::size_t all = too_long + too_short + fitting;
-  if (10 * too_long > all || (all >= 10 && 2 * too_short > all)) return Answer::no;
-  const bool fit = 5 * (too_long + too_short) <= all && (fitting >= 10 || x_is_whole);
-  return fit ? Answer::yes : Answer::unknown;
+  return extents;
 }
+
+enum class Answer { yes, no, unknown };
 
 class KaryotypeFinder {
  public:
@@ -94,10 +72,11 @@ class KaryotypeFinder {
         chromosomes_(fileset.chromosomes().begin(), fileset.chromosomes().end()),
         is_named_(named_as_no_autosome(chromosomes_)),
         numbered_(survey_numbered(fileset, chromosomes_)),
-        positions_(positions_are_human(numbered_)) {}
+        extents_(extents_of(fileset, numbered_)),
+        positions_(compare_with_human_genome(extents_)) {}
 
   Karyotype find() && {
-    if (positions_ != Answer::yes) judge_calls();
+    if (positions_ != HumanFit::fits) judge_calls();
     const Answer human = is_human();
     karyotype_.may_be_human = human != Answer::no;
     if (human == Answer::no) find_x_by_length();
@@ -105,20 +84,21 @@ class KaryotypeFinder {
       karyotype_.roles.push_back(is_named_[at] ? Role::not_autosome
                                                : role_of(chromosomes_[at], human));
     }
+    judge_other_names();
     return std::move(karyotype_);
   }
 
  private:
   [[nodiscard]] Ploidy ploidy(int code) const {
-    return numbered_.contains(code) ? numbered_.at(code).ploidy : Ploidy::unknown;
+    return numbered_.contains(code) ? numbered_.at(code).calls.ploidy : Ploidy::unknown;
   }
 
   [[nodiscard]] bool is_sex_linked(int code) const {
     return numbered_.contains(code) && numbered_.at(code).is_sex_linked();
   }
 
-  [[nodiscard]] bool has_sex(Sex sex) const {
-    return std::ranges::count(fileset_.samples(), sex, &Sample::sex) > 0;
+  [[nodiscard]] std::size_t count_of(Sex sex) const {
+    return static_cast<std::size_t>(std::ranges::count(fileset_.samples(), sex, &Sample::sex));
   }
 
   [[nodiscard]] bool names_an_x() const {
@@ -144,16 +124,38 @@ class KaryotypeFinder {
       variants.push_back(one->second.spread);
     }
     if (variants.size() < 2) return;
-    const std::vector<Ploidy> ploidies = find_ploidies(fileset_, variants);
-    for (std::size_t at = 0; at < ploidies.size(); ++at) {
-      if (suspects[at] != nullptr) suspects[at]->ploidy = ploidies[at];
+    const std::vector<PloidyFinding> findings = find_ploidies(fileset_, variants);
+    for (std::size_t at = 0; at < findings.size(); ++at) {
+      if (suspects[at] != nullptr) suspects[at]->calls = findings[at];
     }
     for (const auto& [code, own] : numbered_) {
-      if (!x_code_ && own.ploidy == Ploidy::hemizygous_in_some) x_code_ = code;
-      has_both_sexes_ = has_both_sexes_ || own.ploidy == Ploidy::hemizygous_in_some ||
-                        own.ploidy == Ploidy::uncalled_in_some;
+      const bool is_an_x = own.calls.ploidy == Ploidy::hemizygous_in_some;
+      if (!x_code_ && is_an_x) x_code_ = code;
+      has_both_sexes_ = has_both_sexes_ || is_an_x || own.calls.ploidy == Ploidy::uncalled_in_some;
     }
     if (x_code_) karyotype_.why_left_out = "a group of samples is hemizygous there";
+  }
+
+  // Of names such as NC_000023.11, any may be the X. So it takes the sexes of the .fam to tell.
+  void judge_other_names() {
+    constexpr std::size_t kMostExamined = 80;
+    Indices names = all_indices(chromosomes_.size());
+    std::erase_if(names, [&](Index at) { return is_named_[at] || chromosomes_[at].code; });
+    if (names.size() < 3 || count_of(Sex::male) == 0 || count_of(Sex::female) == 0) return;
+    std::vector<Indices> of_name(chromosomes_.size());
+    for (Index variant = 0; variant < fileset_.variant_count(); ++variant) {
+      of_name[fileset_.chromosome_of()[variant]].push_back(variant);
+    }
+    std::ranges::stable_sort(names, std::greater{}, [&](Index at) { return of_name[at].size(); });
+    names.resize(std::min(names.size(), kMostExamined));
+    std::vector<Indices> variants;
+    for (const Index at : names) variants.push_back(spread_of(of_name[at], kMostVariantsExamined));
+    const std::vector<PloidyFinding> findings = find_ploidies(fileset_, variants);
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      if (!findings[at].follows_a_sex) continue;
+      karyotype_.roles[names[at]] = Role::not_autosome;
+      karyotype_.why_left_out = "one sex is hemizygous or uncalled there";
+    }
   }
 
   // Whether it has as many variants as an autosome might: no human Y, MT or odd code does.
@@ -178,8 +180,8 @@ class KaryotypeFinder {
 
   // From the strongest evidence to the weakest.
   Answer is_human() {
-    if (positions_ == Answer::yes) return human_because("the positions fit the human genome");
-    if (positions_ == Answer::no) return not_human_because("the positions are not human");
+    if (positions_ == HumanFit::fits) return human_because("the positions fit the human genome");
+    if (positions_ == HumanFit::too_long) return not_human_because("the positions are not human");
     if (ploidy(kHumanX) == Ploidy::hemizygous_in_some) {
       return human_because("a group of samples is hemizygous on 23");
     }
@@ -187,7 +189,8 @@ class KaryotypeFinder {
       if (ploidy(code) != Ploidy::diploid) continue;
       return not_human_because("chromosome " + std::to_string(code) + " is diploid");
     }
-    if (ploidy(kHumanX) == Ploidy::diploid && (has_both_sexes_ || has_sex(Sex::male))) {
+    if (ploidy(kHumanX) == Ploidy::diploid &&
+        (has_both_sexes_ || numbered_.at(kHumanX).calls.is_diploid_in_males)) {
       return not_human_because("chromosome 23 is diploid in males");
     }
     if (x_code_ || (names_an_x() && std::ranges::any_of(chromosomes_, has_human_sex_code)))
@@ -200,10 +203,12 @@ class KaryotypeFinder {
       return not_human_because("chromosome " + std::to_string(code) +
                                " is as large as an autosome");
     }
-    if (has_sex(Sex::female) && !has_sex(Sex::male)) {
-      return human_because("the codes are human and the samples female");
+    const bool is_female = count_of(Sex::female) > 20 * count_of(Sex::male);
+    if (positions_ == HumanFit::too_short) {
+      return is_female ? Answer::unknown : not_human_because("the positions are not human");
     }
-    return Answer::unknown;
+    return is_female ? human_because("the codes are human and the samples female")
+                     : Answer::unknown;
   }
 
   // In females and inbred strains the calls cannot show an X. But a mammal's autosomes are numbered
@@ -213,12 +218,12 @@ class KaryotypeFinder {
     auto last = numbered_.rbegin();
     while (last != numbered_.rend() && !is_large(last->second)) ++last;
     if (std::distance(last, numbered_.rend()) < 16) return;
-    const Numbered& own = last->second;
+    const double length = extents_.at(last->first).length();
     const auto is_much_shorter = [&](const auto& other) {
-      return other.second.length() > 5 && 1.7 * other.second.length() < own.length();
+      const double own = extents_.at(other.first).length();
+      return own > 5 && 1.7 * own < length;
     };
-    if (own.length() < 100 || own.length() > 180 ||
-        (own.ploidy == Ploidy::diploid && has_sex(Sex::male)) ||
+    if (length < 100 || length > 180 || last->second.calls.is_diploid_in_males ||
         !std::all_of(std::next(last), std::next(last, 3), is_much_shorter)) {
       return;
     }
@@ -243,7 +248,8 @@ class KaryotypeFinder {
   std::vector<Chromosome> chromosomes_;
   std::vector<bool> is_named_;  // as no autosome
   std::map<int, Numbered> numbered_;
-  Answer positions_;
+  std::map<int, Extent> extents_;
+  HumanFit positions_;
   std::optional<int> x_code_;
   bool has_both_sexes_ = false;  // as the calls show
   Karyotype karyotype_;

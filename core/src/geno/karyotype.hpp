@@ -19,7 +19,7 @@ struct Karyotype {
 
   std::vector<Role> roles;  // for each of the fileset's chromosomes
   bool may_be_human = true;
-  std::string why_left_out;   // if a numbered chromosome is
+  std::string why_left_out;   // if one is whose name does not say so
   std::string why_not_human;  // if 23, 24 or 26 is an autosome
 };
 

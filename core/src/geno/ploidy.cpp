@@ -10,11 +10,12 @@
 namespace bedgram {
 namespace {
 
-// Runs of neighbours, which are quick to read, from all over the file.
-Indices spread_of_samples(std::size_t count) {
+// Runs of neighbours, which are quick to read, from all over the file. And some of each sex, as
+// a herd may have few bulls.
+Indices spread_of_samples(std::span<const Sample> records) {
   constexpr std::size_t kLength = 32;
   constexpr std::size_t kMostRuns = 32;
-  const Range all{0, count};
+  const Range all{0, records.size()};
   const std::size_t runs = all.piece_count(kLength);
   const std::size_t taken = std::min(runs, kMostRuns);
   Indices samples;
@@ -22,6 +23,15 @@ Indices spread_of_samples(std::size_t count) {
     const Range run = all.piece(number * (runs - 1) / std::max<std::size_t>(taken - 1, 1), kLength);
     for (std::size_t at = run.begin; at < run.end; ++at) samples.push_back(static_cast<Index>(at));
   }
+  for (const Sex sex : {Sex::male, Sex::female}) {
+    for (Index at = 0, added = 0; at < records.size() && added < kLength; ++at) {
+      if (records[at].sex != sex) continue;
+      samples.push_back(at);
+      ++added;
+    }
+  }
+  std::ranges::sort(samples);
+  samples.erase(std::unique(samples.begin(), samples.end()), samples.end());
   return samples;
 }
 
@@ -125,7 +135,9 @@ struct Signs {
 
   void add_sample(const Calls& own, const Calls& elsewhere, Sex sex) {
     if (elsewhere.called >= 5 && own.all * elsewhere.called >= 3 * elsewhere.all) {
-      uncalled.add(2 * own.called * elsewhere.all < own.all * elsewhere.called);
+      const bool is_uncalled = 2 * own.called * elsewhere.all < own.all * elsewhere.called;
+      uncalled.add(is_uncalled);
+      uncalled_by_sex[static_cast<std::size_t>(sex)].add(is_uncalled);
     }
     const double usual = own.expected * elsewhere.heterozygous_as_expected();
     whole.add({own.heterozygous, usual});
@@ -143,14 +155,14 @@ struct Signs {
   std::array<Share, 3> hemizygous_by_sex;
   Share largely_homozygous;  // the hemizygous too
   Share uncalled;
+  std::array<Share, 3> uncalled_by_sex;
   Share haploid_variants;
   Calls whole;           // with what the other chromosomes lead one to expect
   double by_chance = 0;  // the heterozygous calls that the frequencies alone lead one to expect
   double called_samples = 0;
 };
 
-// The median of the other chromosomes, and at least 1 in
-// 100.
+// The median of the other chromosomes, and at least 1 in 100.
 double usual_share(const std::vector<Signs>& all, const Signs& own, Share Signs::*trait) {
   std::vector<double> shares;
   for (const Signs& other : all) {
@@ -167,42 +179,65 @@ double chance_of_a_run(const Signs& signs, const std::vector<Signs>& all) {
   return std::clamp(4 * (runs - 0.01), 0.01, (1 + runs) / 2);
 }
 
-// On an autosome, the heterozygous samples make up for the homozygous ones.
-bool has_hemizygous_group(const Signs& signs, const std::vector<Signs>& all) {
-  const double chance = chance_of_a_run(signs, all);
-  const double usual = usual_share(all, signs, &Signs::hemizygous);
-  const auto is_hemizygous = [&](Sex sex) {
-    const Share& own = signs.hemizygous_by_sex[static_cast<std::size_t>(sex)];
-    return own.value() >= std::max(0.8, 3 * usual) && own.is_beyond(chance);
+// Whether nearly all of one sex show a trait, and few of the other.
+bool parts_the_sexes(const std::array<Share, 3>& by_sex, double usual, double chance) {
+  const Share& males = by_sex[static_cast<std::size_t>(Sex::male)];
+  const Share& females = by_sex[static_cast<std::size_t>(Sex::female)];
+  const auto parts = [&](const Share& one, const Share& other) {
+    return one.value() >= std::max(0.8, 3 * usual) && one.is_beyond(chance) &&
+           other.shown <= other.all / 2;
   };
-  const Share& group = signs.hemizygous;
-  const bool stands_apart = group.stands_out(usual) && group.is_beyond(chance) &&
-                            signs.largely_homozygous.shown <= 1.5 * group.shown;
-  return is_hemizygous(Sex::male) || is_hemizygous(Sex::female) ||
-         (stands_apart && signs.whole.heterozygous_as_expected() <= 1 - group.value() / 2);
+  return parts(males, females) || parts(females, males);
 }
 
-Ploidy ploidy_of(const Signs& signs, const std::vector<Signs>& all) {
+// On an autosome, the heterozygous samples make up for the homozygous ones.
+bool has_hemizygous_group(const Signs& signs, double usual, double chance) {
+  const Share& group = signs.hemizygous;
+  return group.stands_out(usual) && group.is_beyond(chance) &&
+         signs.largely_homozygous.shown <= 1.5 * group.shown &&
+         signs.whole.heterozygous_as_expected() <= 1 - group.value() / 2;
+}
+
+// One male among many females may be a slip in the .fam.
+bool has_diploid_males(const Signs& signs) {
+  const Share& males = signs.hemizygous_by_sex[static_cast<std::size_t>(Sex::male)];
+  return males.value() <= 0.2 && males.all >= std::min(5.0, signs.hemizygous.all / 5);
+}
+
+PloidyFinding finding_of(const Signs& signs, const std::vector<Signs>& all) {
+  const double chance = chance_of_a_run(signs, all);
+  const double usually_hemizygous = usual_share(all, signs, &Signs::hemizygous);
+  const bool sex_is_hemizygous =
+      parts_the_sexes(signs.hemizygous_by_sex, usually_hemizygous, chance);
+  const bool is_hemizygous =
+      sex_is_hemizygous || has_hemizygous_group(signs, usually_hemizygous, chance);
+  if (is_hemizygous && signs.hemizygous.value() < 0.9)
+    return {Ploidy::hemizygous_in_some, sex_is_hemizygous};
+
   const Share& haploid = signs.haploid_variants;
-  const double usually_haploid = usual_share(all, signs, &Signs::haploid_variants);
-  const bool is_haploid =
-      haploid.value() > 0.5 && haploid.stands_out(usually_haploid) &&
-      Share{signs.called_samples, signs.called_samples}.is_beyond(chance_of_a_run(signs, all));
   const bool is_heterozygous = haploid.all >= 3 && haploid.value() < 0.25;
-  const bool is_hemizygous = has_hemizygous_group(signs, all);
-  if (is_hemizygous && signs.hemizygous.value() < 0.9) return Ploidy::hemizygous_in_some;
-  // A batch may also lack an autosome.
-  if (!is_heterozygous && signs.uncalled.stands_out(usual_share(all, signs, &Signs::uncalled))) {
-    return signs.uncalled.value() < 1 ? Ploidy::uncalled_in_some : Ploidy::unknown;
+  const bool is_haploid = haploid.value() > 0.5 &&
+                          haploid.stands_out(usual_share(all, signs, &Signs::haploid_variants)) &&
+                          Share{signs.called_samples, signs.called_samples}.is_beyond(chance);
+  // A batch or a subgenome may also lack an autosome.
+  const double usually_uncalled = usual_share(all, signs, &Signs::uncalled);
+  const bool sex_is_uncalled =
+      !is_heterozygous &&
+      parts_the_sexes(signs.uncalled_by_sex, usually_uncalled, usually_uncalled);
+  if (signs.uncalled.value() < 1 &&
+      (sex_is_uncalled || (is_haploid && signs.uncalled.stands_out(usually_uncalled)))) {
+    return {Ploidy::uncalled_in_some, sex_is_uncalled};
   }
-  if (is_hemizygous || is_haploid) return Ploidy::haploid;
-  return is_heterozygous ? Ploidy::diploid : Ploidy::unknown;
+  if (is_hemizygous || is_haploid) return {Ploidy::haploid};
+  return {is_heterozygous ? Ploidy::diploid : Ploidy::unknown, false,
+          is_heterozygous && has_diploid_males(signs)};
 }
 
 }  // namespace
 
-std::vector<Ploidy> find_ploidies(const Fileset& fileset, std::span<const Indices> chromosomes) {
-  const Indices samples = spread_of_samples(fileset.samples().size());
+std::vector<PloidyFinding> find_ploidies(const Fileset& fileset,
+                                         std::span<const Indices> chromosomes) {
+  const Indices samples = spread_of_samples(fileset.samples());
   std::vector<Sex> sexes;
   for (const Index sample : samples) sexes.push_back(fileset.samples()[sample].sex);
   std::vector<ChromosomeCalls> calls;
@@ -214,10 +249,10 @@ std::vector<Ploidy> find_ploidies(const Fileset& fileset, std::span<const Indice
   std::vector<Signs> signs;
   signs.reserve(calls.size());
   for (const ChromosomeCalls& own : calls) signs.emplace_back(own, on_all, sexes);
-  std::vector<Ploidy> ploidies;
-  ploidies.reserve(signs.size());
-  for (const Signs& own : signs) ploidies.push_back(ploidy_of(own, signs));
-  return ploidies;
+  std::vector<PloidyFinding> findings;
+  findings.reserve(signs.size());
+  for (const Signs& own : signs) findings.push_back(finding_of(own, signs));
+  return findings;
 }
 
 }  // namespace bedgram

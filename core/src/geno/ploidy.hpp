@@ -16,8 +16,16 @@ enum class Ploidy {
   haploid,             // in all samples that have it
 };
 
+struct PloidyFinding {
+  Ploidy ploidy = Ploidy::unknown;
+  bool follows_a_sex =
+      false;  // the samples that are hemizygous or uncalled are one sex of the .fam
+  bool is_diploid_in_males = false;
+};
+
 // Each item has some variants of one chromosome. A chromosome is judged against the others, so that
 // inbreeding, a poor sample or a cross does not pass for a sex.
-std::vector<Ploidy> find_ploidies(const Fileset& fileset, std::span<const Indices> chromosomes);
+std::vector<PloidyFinding> find_ploidies(const Fileset& fileset,
+                                         std::span<const Indices> chromosomes);
 
 }  // namespace bedgram

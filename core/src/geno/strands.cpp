@@ -45,10 +45,14 @@ constexpr std::size_t kFewestControls = 20;
 constexpr std::size_t kMostControls = 20000;
 
 bool many_may_be_turned(std::span<const Witness> suspects, std::span<const Witness> controls) {
-  const Concordance own(suspects);
   if (controls.size() < kFewestControls) {
-    return own.value + 4 * std::sqrt(own.squared_error(own.variance)) < 0.5;
+    // 0.2 against 0.8, which even distant breeds have at few variants.
+    const auto conflicts = [](const Witness& one) {
+      return one.agreement < -0.36 && one.is_beyond_noise;
+    };
+    return 10 * std::ranges::count_if(suspects, conflicts) > std::ssize(suspects);
   }
+  const Concordance own(suspects);
   const Concordance usual(controls);
   const double noise =
       std::sqrt(own.squared_error(usual.variance) + usual.squared_error(usual.variance));
@@ -62,6 +66,20 @@ double lowest_usual_agreement(std::vector<Witness> controls) {
   if (controls.empty()) return kClearConflict;
   std::ranges::sort(controls, {}, &Witness::agreement);
   return std::min(kClearConflict, 2 * controls[controls.size() / 1000].agreement);
+}
+
+// On the other strand, an A/T variant reads as swapped. In a cross, whose frequencies are all near
+// a half, nothing else shows it.
+bool are_swapped_too_often(const Alignment& alignment, const Indices& suspects,
+                           const Indices& controls) {
+  const auto swapped = [&](const Indices& some) {
+    return static_cast<double>(std::ranges::count_if(
+        some, [&](Index at) { return alignment.matches[at].kind == Alignment::Kind::swapped; }));
+  };
+  if (controls.size() < kFewestControls) return false;
+  const double expected = (swapped(controls) + 1) * share(suspects.size(), controls.size());
+  return swapped(suspects) >
+         2 * expected + 5 * std::sqrt(expected) + 0.02 * static_cast<double>(suspects.size());
 }
 
 std::vector<Witness> witnesses_of(const Indices& variants, const Alignment& alignment,
@@ -127,11 +145,14 @@ void settle_strands(Alignment& alignment, const FrequenciesAt& of_wanted,
 
   // A stray variant on the other strand says little about the rest.
   constexpr std::size_t kVariantsForAStray = 1000;
-  if (turned * kVariantsForAStray <= found) {
+  if (turned * kVariantsForAStray <= found &&
+      !are_swapped_too_often(alignment, suspects, controls)) {
     const std::vector<Witness> own = witnesses_of(suspects, alignment, of_wanted, of_offered);
     const std::vector<Witness> usual = witnesses_of(controls, alignment, of_wanted, of_offered);
     if (!many_may_be_turned(own, usual)) {
-      const double lowest = lowest_usual_agreement(usual);
+      // If all variants are A/T, the letters are only labels.
+      const bool are_labels = usual.size() < kFewestControls && own.size() >= kFewestControls;
+      const double lowest = are_labels ? -1 : lowest_usual_agreement(usual);
       suspects.clear();
       for (const Witness& one : own) {
         if (one.agreement < lowest && one.is_beyond_noise) suspects.push_back(one.wanted);

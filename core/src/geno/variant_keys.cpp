@@ -26,7 +26,10 @@ void HashIndex::sort() {
 }
 
 std::span<const HashIndex::Entry> HashIndex::find(std::size_t hash) const {
-  return std::ranges::equal_range(entries_, static_cast<std::uint32_t>(hash), {}, &Entry::hash);
+  const auto [first, end] =
+      std::equal_range(entries_.begin(), entries_.end(), Entry{static_cast<std::uint32_t>(hash), 0},
+                       [](const Entry& one, const Entry& other) { return one.hash < other.hash; });
+  return {first, end};
 }
 
 }  // namespace bedgram

@@ -216,11 +216,13 @@ std::vector<std::string> OutputSet::paths() const {
 }
 
 void OutputSet::commit(bool syncs) {
-  std::ranges::stable_partition(files_, [&](const OutputFile* file) { return file != log_; });
+  std::stable_partition(files_.begin(), files_.end(),
+                        [&](const OutputFile* file) { return file != log_; });
   std::vector<std::string> earlier;
-  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
-    if (!(*file)->is_an_unchanged_list()) earlier.push_back((*file)->path_);
+  for (const OutputFile* file : files_) {
+    if (!file->is_an_unchanged_list()) earlier.push_back(file->path_);
   }
+  std::ranges::reverse(earlier);
   earlier.insert(earlier.end(), retired_.begin(), retired_.end());
   for (OutputFile* file : files_) file->close(syncs);
   for (const std::string& path : earlier) {

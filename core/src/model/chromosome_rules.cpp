@@ -47,11 +47,12 @@ ChromosomeVerdict judge_by_evidence(const Selection& selection, const Chromosome
                                          return karyotype.roles[at] == Role::autosome;
                                        }),
                             "not autosomal"};
+  const std::vector<bool> is_named = named_as_no_autosome(chromosomes);
   std::vector<bool> is_selected(chromosomes.size());
   for (const Index variant : selection.variants())
     is_selected[fileset.chromosome_of()[variant]] = true;
   for (std::size_t at = 0; at < chromosomes.size(); ++at) {
-    if (!is_selected[at] || !chromosomes[at].code) continue;
+    if (!is_selected[at] || is_named[at]) continue;
     if (karyotype.roles[at] == Role::undecided) {
       throw Error(Fault::usage,
                   "Chromosome " + fileset.chromosomes()[at] + " of " + fileset.name() +

@@ -195,13 +195,15 @@ test_that("the PCA of another tool is that of its pairwise matrix, unless `missi
   expect_equal(values(missing = "mean"), exact(missing = "mean"), tolerance = 1e-8)
 })
 
-test_that("a PCA predicts without its fingerprints, and with its first components only", {
+test_that("a PCA predicts without its fingerprints, and with some of its components", {
   pca <- quietly(bed_pca(path, 3, samples = 11:60))
   expected <- quietly(predict(pca, path))
   expect_identical(expected[11:60, ], pca$scores)
   pca$fingerprints <- NULL
   expect_equal(quietly(predict(pca, path)), expected)
-  pca$values <- pca$values[1:2]
-  pca$loadings <- pca$loadings[, 1:2]
-  expect_equal(quietly(predict(pca, path)), expected[, 1:2], tolerance = 0.02)
+  pca$values <- pca$values[3:2]
+  pca$loadings <- pca$loadings[, 3:2]
+  expect_equal(quietly(predict(pca, path)), expected[, 3:2], tolerance = 0.02)
+  pca$scores <- NULL
+  expect_equal(quietly(predict(pca, path))[1:10, ], expected[1:10, 3:2], tolerance = 0.02)
 })

@@ -64,7 +64,7 @@ test_that("a matrix that bedgram made keeps its FIDs, and so do its parts", {
   path <- local_fileset(tiny, fid = 11:14, iid = paste0("own", 1:4), chromosome = 1:3)
   written <- function(grm) {
     prefix <- local_prefix()
-    write_grm(grm, prefix)
+    suppressMessages(write_grm(grm, prefix))
     readLines(paste0(prefix, ".grm.id"))
   }
   expected <- paste0(11:14, "\town", 1:4)
@@ -79,6 +79,14 @@ test_that("a matrix that bedgram made keeps its FIDs, and so do its parts", {
   expect_identical(written(grm), expected)
   expect_identical(written(other), paste0("other\town", 1:4))
   expect_error(written(grm[1:2, 1:2]), "Give `ids`", class = "bedgram_error")
+  prefix <- local_prefix()
+  write_grm(grm, prefix)
+  expect_error(write_grm(other[1:2, 1:2], prefix), "Give `ids`", class = "bedgram_error")
+
+  lazy <- bed_scale(local_fileset(tiny, iid = paste0("lazy", 1:4)))
+  expect_identical(written(tcrossprod(lazy)), paste0("F\tlazy", 1:4))
+  unknown <- matrix(1, dimnames = list("stranger", "stranger"))
+  expect_message(write_grm(unknown, local_prefix()), "FIDs are the row names")
 
   prefix <- local_prefix()
   write_grm(diag(2), prefix, ids = data.frame(c("f", "g"), c("read1", "read2")))
