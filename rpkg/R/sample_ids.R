@@ -62,7 +62,7 @@ ids_by_names_alone <- function(names, id_file) {
   stand_ins <- list(fid = names, iid = names)
   found <- Filter(function(ids) !identical(ids, stand_ins), found)
   if (length(found) > 1) {
-    fail("Samples with these row names have had several FIDs, here or in ", id_file, ". Give `ids`.")
+    fail("These row names have had several FIDs, here or in ", id_file, ". Give `ids`.")
   }
   ids <- c(found, list(stand_ins))[[1]]
   if (!identical(ids, in_file)) {

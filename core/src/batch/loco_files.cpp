@@ -73,7 +73,7 @@ std::vector<std::string> retire_other_loco_files(const std::string& prefix, cons
   std::vector<std::string> retired;
   for (const std::string& name : loco_names(prefix, format.suffix)) {
     // A user may have given another job such a prefix. That has its own log.
-    const std::string own = prefix + std::string(kLocoInfix) + name;
+    const std::string own = std::string(prefix).append(kLocoInfix).append(name);
     const bool is_a_chromosome = styles.contains(without_digits(name)) || Chromosome(name).code ||
                                  Chromosome(name).is_x_y_or_mt() ||
                                  std::ranges::count(chromosomes, name) > 0;

@@ -68,6 +68,18 @@ double lowest_usual_agreement(std::vector<Witness> controls) {
   return std::min(kClearConflict, 2 * controls[controls.size() / 1000].agreement);
 }
 
+Indices in_doubt_by_themselves(std::span<const Witness> suspects,
+                               const std::vector<Witness>& controls) {
+  // If all variants are A/T, the letters are only labels.
+  if (controls.size() < kFewestControls && suspects.size() >= kFewestControls) return {};
+  const double lowest = lowest_usual_agreement(controls);
+  Indices in_doubt;
+  for (const Witness& one : suspects) {
+    if (one.agreement < lowest && one.is_beyond_noise) in_doubt.push_back(one.wanted);
+  }
+  return in_doubt;
+}
+
 // On the other strand, an A/T variant reads as swapped. In a cross, whose frequencies are all near
 // a half, nothing else shows it.
 bool are_swapped_too_often(const Alignment& alignment, const Indices& suspects,
@@ -149,15 +161,7 @@ void settle_strands(Alignment& alignment, const FrequenciesAt& of_wanted,
       !are_swapped_too_often(alignment, suspects, controls)) {
     const std::vector<Witness> own = witnesses_of(suspects, alignment, of_wanted, of_offered);
     const std::vector<Witness> usual = witnesses_of(controls, alignment, of_wanted, of_offered);
-    if (!many_may_be_turned(own, usual)) {
-      // If all variants are A/T, the letters are only labels.
-      const bool are_labels = usual.size() < kFewestControls && own.size() >= kFewestControls;
-      const double lowest = are_labels ? -1 : lowest_usual_agreement(usual);
-      suspects.clear();
-      for (const Witness& one : own) {
-        if (one.agreement < lowest && one.is_beyond_noise) suspects.push_back(one.wanted);
-      }
-    }
+    if (!many_may_be_turned(own, usual)) suspects = in_doubt_by_themselves(own, usual);
   }
   for (const Index at : suspects) matches[at].kind = Alignment::Kind::unknown_strand;
 }
