@@ -63,6 +63,16 @@ std::map<int, Extent> extents_of(const Fileset& fileset, const std::map<int, Num
   return extents;
 }
 
+// The median of the chromosomes 1 to 22, or 0 if there are none.
+std::size_t usual_variant_count(const std::map<int, Numbered>& numbered) {
+  std::vector<std::size_t> counts;
+  for (const auto& [code, own] : numbered) {
+    if (code <= kHumanAutosomes) counts.push_back(own.variant_count);
+  }
+  std::ranges::sort(counts);
+  return counts.empty() ? 0 : counts[counts.size() / 2];
+}
+
 enum class Answer { yes, no, unknown };
 
 class KaryotypeFinder {
@@ -72,6 +82,7 @@ class KaryotypeFinder {
         chromosomes_(fileset.chromosomes().begin(), fileset.chromosomes().end()),
         is_named_(named_as_no_autosome(chromosomes_)),
         numbered_(survey_numbered(fileset, chromosomes_)),
+        usual_variant_count_(usual_variant_count(numbered_)),
         extents_(extents_of(fileset, numbered_)),
         positions_(compare_with_human_genome(extents_)) {}
 
@@ -160,12 +171,7 @@ class KaryotypeFinder {
 
   // Whether it has as many variants as an autosome might: no human Y, MT or odd code does.
   [[nodiscard]] bool is_large(const Numbered& own) const {
-    std::vector<std::size_t> counts;
-    for (const auto& [code, other] : numbered_) {
-      if (code <= kHumanAutosomes) counts.push_back(other.variant_count);
-    }
-    std::ranges::sort(counts);
-    return !counts.empty() && 3 * own.variant_count >= counts[counts.size() / 2];
+    return usual_variant_count_ > 0 && 3 * own.variant_count >= usual_variant_count_;
   }
 
   Answer human_because(const std::string& reason) {
@@ -248,6 +254,7 @@ class KaryotypeFinder {
   std::vector<Chromosome> chromosomes_;
   std::vector<bool> is_named_;  // as no autosome
   std::map<int, Numbered> numbered_;
+  std::size_t usual_variant_count_;
   std::map<int, Extent> extents_;
   HumanFit positions_;
   std::optional<int> x_code_;
