@@ -34,8 +34,6 @@ struct Variant {
   std::string_view position;
   std::string_view allele1;  // the counted allele
   std::string_view allele2;
-
-  bool operator==(const Variant&) const = default;
 };
 
 enum class Access {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -24,6 +25,16 @@ constexpr std::uint64_t kLowBitOfEachCode = 0x5555555555555555;
 constexpr std::uint64_t bits_of(unsigned code, std::uint64_t word) {
   const std::uint64_t differs = word ^ code * kLowBitOfEachCode;
   return ~(differs | differs >> 1) & kLowBitOfEachCode;
+}
+
+// Calls `visit` with the place of each code in a row that equals `code`, in order.
+template <typename Visit>
+void for_each_place_of(unsigned code, std::span<const std::uint64_t> words, const Visit& visit) {
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (std::uint64_t bits = bits_of(code, words[word]); bits != 0; bits &= bits - 1) {
+      visit(word * kCodesPerWord + static_cast<unsigned>(std::countr_zero(bits)) / 2);
+    }
+  }
 }
 
 // The low and the high bits of 64 codes. The two words' codes alternate in them.

@@ -1,7 +1,6 @@
 #include "algebra/least_squares.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -49,17 +48,12 @@ void sum_missing_calls(const View& view, Columns<const double> loadings, std::si
   RowReader reader(view);
   reader.start(Range{0, view.variants.size()});
   for (std::size_t variant = 0; variant < view.variants.size(); ++variant) {
-    const std::span<const std::uint64_t> words = reader.next();
     bool has_product = false;
-    for (std::size_t word = 0; word < words.size(); ++word) {
-      for (std::uint64_t bits = bits_of(kMissing, words[word]); bits != 0; bits &= bits - 1) {
-        if (!std::exchange(has_product, true)) outer_product(loadings, variant, product);
-        const std::size_t sample =
-            word * kCodesPerWord + static_cast<unsigned>(std::countr_zero(bits)) / 2;
-        add_packed(product, sums + sample * product.size());
-        ++counts[sample];
-      }
-    }
+    for_each_place_of(kMissing, reader.next(), [&](std::size_t sample) {
+      if (!std::exchange(has_product, true)) outer_product(loadings, variant, product);
+      add_packed(product, sums + sample * product.size());
+      ++counts[sample];
+    });
   }
 }
 

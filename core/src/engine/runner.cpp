@@ -129,28 +129,28 @@ void Runner::run_loco(const Task& task, const SelfCheck& check) {
     compute_segment(segment, planes, progress_of_step(task.on_progress, steps++, step_count));
   };
 
-  compute_own(order.front(), total);
-  for (const Index segment : std::span(order).subspan(1)) {
-    if (segment == order.back()) {
-      combine(own, total, setting_.team, take_other);
-      finish(segment, own, task, check);
-    }
+  const auto add_to_total = [&](std::size_t segment) {
     compute_own(segment, own);
     combine(total, own, setting_.team, std::plus{});
-  }
+  };
+  const auto sum_all_but = [&](Index left_out) {
+    Indices others = order;
+    std::erase(others, left_out);
+    compute_own(others.front(), total);
+    std::ranges::for_each(std::span(others).subspan(1), add_to_total);
+  };
+
+  sum_all_but(order.back());
+  combine(own, total, setting_.team, take_other);
+  finish(order.back(), own, task, check);
+  add_to_total(order.back());
   for (const Index segment : subtracted) {
     compute_own(segment, own);
     combine(own, total, setting_.team, [](double part, double whole) { return whole - part; });
     finish(segment, own, task, check);
   }
   for (const Index left_out : summed_anew) {
-    Indices others = order;
-    std::erase(others, left_out);
-    compute_own(others.front(), total);
-    for (const Index segment : std::span(others).subspan(1)) {
-      compute_own(segment, own);
-      combine(total, own, setting_.team, std::plus{});
-    }
+    sum_all_but(left_out);
     finish(left_out, total, task, check);
   }
 }

@@ -24,8 +24,7 @@ std::optional<std::string> warning_of_spaces(std::span<const Sample> samples);
 // Several formats have their IDs under one name. Another that has a matrix here, or null.
 const Format* format_sharing_ids(const std::string& prefix, const Format& format);
 
-// Throws if these `lines` would take the samples
-// from another format's matrix.
+// Throws if these `lines` would take the samples from another format's matrix.
 void require_ids_free(const std::string& prefix, const Format& format, std::string_view lines);
 
 }  // namespace bedgram

@@ -15,8 +15,6 @@ using Kind = Alignment::Kind;
 // A key that more variants share identifies none of them.
 constexpr std::size_t kMostCandidates = 16;
 
-std::size_t hash_of_id(std::string_view id) { return std::hash<std::string_view>()(id); }
-
 // Any fit of the alleles is better than none, whatever else the records share.
 auto strength_of(const Alignment::Match& match) {
   return std::tuple(match.quality > 0, match.kind != Kind::absent, match.basis, match.quality);

@@ -76,7 +76,7 @@ class CopyFinder {
     loci.reserve(fileset_.variant_count());
     for (Index at = 0; at < fileset_.variant_count(); ++at) {
       const Variant variant = fileset_.variant(at);
-      if (!id_key(variant).empty()) ids.add(std::hash<std::string_view>()(id_key(variant)), at);
+      if (!id_key(variant).empty()) ids.add(hash_of_id(id_key(variant)), at);
       if (const Locus locus = numbered_locus(variant); locus.is_known()) loci.add(locus.hash(), at);
     }
     for (HashIndex* index : {&loci, &ids}) {

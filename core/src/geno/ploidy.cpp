@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "geno/counts.hpp"
@@ -73,18 +72,10 @@ ChromosomeCalls count_calls(const View& view) {
                           std::max(1.0, called * (2 * called - 1));
     calls.by_variant.push_back({1.0 * counts.one_copy, chance * called, called, 0});
     if_all_called.add({0, chance, 1, 1});
-    for (std::size_t word = 0; word < words.size(); ++word) {
-      const auto sample_at = [&](std::uint64_t bits) -> Calls& {
-        return calls
-            .by_sample[word * kCodesPerWord + static_cast<unsigned>(std::countr_zero(bits)) / 2];
-      };
-      for (std::uint64_t bits = bits_of(kOneCopy, words[word]); bits != 0; bits &= bits - 1) {
-        ++sample_at(bits).heterozygous;
-      }
-      for (std::uint64_t bits = bits_of(kMissing, words[word]); bits != 0; bits &= bits - 1) {
-        sample_at(bits).add({0, chance, 1, 0}, -1);
-      }
-    }
+    for_each_place_of(kOneCopy, words, [&](std::size_t at) { ++calls.by_sample[at].heterozygous; });
+    for_each_place_of(kMissing, words, [&](std::size_t at) {
+      calls.by_sample[at].add({0, chance, 1, 0}, -1);
+    });
   }
   view.source->require_unchanged();
   for (Calls& own : calls.by_sample) own.add(if_all_called);

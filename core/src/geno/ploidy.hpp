@@ -18,8 +18,7 @@ enum class Ploidy {
 
 struct PloidyFinding {
   Ploidy ploidy = Ploidy::unknown;
-  bool follows_a_sex =
-      false;  // the samples that are hemizygous or uncalled are one sex of the .fam
+  bool follows_a_sex = false;  // one sex of the .fam is the hemizygous or uncalled group
   bool is_diploid_in_males = false;
 };
 

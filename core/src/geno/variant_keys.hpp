@@ -13,6 +13,8 @@ namespace bedgram {
 // Without any quotes. Empty for ".", which names nothing.
 std::string_view id_key(const Variant& variant);
 
+inline std::size_t hash_of_id(std::string_view id) { return std::hash<std::string_view>()(id); }
+
 struct Locus {
   explicit Locus(const Variant& variant);
 
