@@ -8,6 +8,7 @@
 
 #include "bedgram/batch.hpp"
 #include "bedgram/simulate.hpp"
+#include "cpu/dense.hpp"
 #include "cpu/dispatch.hpp"
 #include "peaks.hpp"
 #include "util/buffer.hpp"
@@ -46,18 +47,45 @@ double look_up_in_cache(const cpu::Kernel& kernel) {
   }
   const std::vector<cpu::Step> steps(kSteps, {.lists = lists.data(), .batch_count = 1});
   Buffer<std::uint8_t> scratch;
-  scratch.reserve(cpu::kScratchBytes + (kRows + 1) * cpu::kTotalBytes);
-  std::vector<double> sums(kRows * kColumns);
+  scratch.reserve((kLength + kRows + 1) * cpu::kTotalBytes);
+  std::vector<std::int64_t> sums(kRows * kColumns);
   kernel.sum_pairs[static_cast<std::size_t>(cpu::Lanes::bits32)](
       {.steps = steps.data(),
        .step_count = kSteps,
        .end_row = kRows,
        .common_row = kRows,
        .scratch = scratch.data(),
-       .totals = scratch.data() + cpu::kScratchBytes,
+       .totals = scratch.data() + kLength * cpu::kTotalBytes,
        .sums = sums.data(),
-       .stride = kColumns});
+       .row_stride = kColumns,
+       .column_stride = 1,
+       .unit = 1});
   return static_cast<double>(kSteps * kRows * kLength * cpu::kTotalBytes);
+}
+
+// One panel of a dense kernel, with nothing to read or stage. Returns its pairs times its terms.
+double multiply_panel(const cpu::DenseKernel& kernel) {
+  constexpr std::size_t kRows = 2048;
+  const std::size_t quads = kernel.blocking.depth;
+  const std::size_t stride = cpu::strip_stride(quads * cpu::kStrip * kernel.memory.packed_bytes);
+  Buffer<std::uint8_t> zeros;
+  zeros.reserve(kRows / cpu::kStrip * stride);
+  std::fill_n(zeros.data(), kRows / cpu::kStrip * stride, 0);
+  Buffer<std::uint8_t> scratch;
+  scratch.reserve(cpu::scratch_bytes(kernel, kRows, quads));
+  const auto length =
+      static_cast<std::uint32_t>(std::min<std::size_t>(kernel.blocking.longest_stretch, 24));
+  std::vector<cpu::Stretch> stretches(quads / length, {length, 1, 0});
+  stretches.back().unit = 1;
+  std::vector<std::int64_t> sums(kRows * cpu::kStrip);
+  constexpr int kRepeats = 8;
+  for (int repeat = 0; repeat < kRepeats; ++repeat) {
+    kernel.multiply({zeros.data(), stride, 0, kRows, zeros.data(), stride, 0, kernel.panel,
+                     zeros.data(), zeros.data(), quads, stretches.data(), stretches.size(),
+                     scratch.data(), sums.data(), cpu::kStrip});
+  }
+  return static_cast<double>(kRepeats * kRows * kernel.panel * stretches.size() * length *
+                             cpu::kQuad);
 }
 
 // In multiply-adds a second, or 0 if it cannot be measured.
@@ -79,6 +107,12 @@ Peaks time_kernels(const Context& context) {
     std::printf("  %-20s%8.1f GB/s", kernel->name, rate / 1e9);
     if (loads > 0) std::printf(", %.0f%% of the peak", 100 * rate / loads);
     std::printf("\n");
+  }
+  std::printf("Dense kernels, in cache\n");
+  for (const cpu::DenseKernel* dense : cpu::chosen_kernel().dense) {
+    if (dense == nullptr) continue;
+    const double rate = best_rate(team, [&] { return multiply_panel(*dense); });
+    std::printf("  %-20s%8.1f G pairs x terms/s\n", dense->name, rate / 1e9);
   }
   return peaks;
 }
@@ -104,29 +138,32 @@ void time_job(const std::string& path, const GrmOptions& options, const GrmOutpu
   for (const std::string& line : outcome.summary) std::printf("%s\n", line.c_str());
   std::printf("\n");
   const auto print_stage = [&](const std::string& stage, double seconds) {
-    std::printf("  %-20s%8.3f s %5.1f%%\n", stage.c_str(), seconds, 100 * seconds / total);
+    std::printf("  %-24s%8.3f s %5.1f%%\n", stage.c_str(), seconds, 100 * seconds / total);
   };
   print_stage("parse", parsing);
   double rest = total - parsing;
-  double look_up = 0;
   for (const StageTime& time : outcome.times) {
     print_stage(time.stage, time.seconds);
     rest -= time.seconds;
-    if (time.stage == "look up") look_up = time.seconds;
   }
   print_stage("close the output", rest);
   print_stage("total", total);
+  std::printf("The sums, by the way that they were made\n");
+  double summing = 0;
+  for (const StageTime& time : outcome.device_times) {
+    print_stage(time.stage, time.seconds);
+    summing += time.seconds;
+  }
 
   // As a share of what one thread would take.
   const double serial = total - outcome.parallel_seconds;
   const auto threads = static_cast<double>(Team(context).size());
-  std::printf("\nSerial share: %.2f%% (%.3f s); the target is under 2%% at 20,000 x 100,000\n",
+  std::printf("\nSerial share: %.2f%% (%.3f s)\n",
               100 * serial / (serial + threads * outcome.parallel_seconds), serial);
   const auto samples = static_cast<double>(fileset.samples().size());
   const double work = samples * (samples + 1) / 2 * static_cast<double>(fileset.variant_count());
-  if (look_up > 0) print_against(peaks, "Look-ups", work / look_up);
+  if (summing > 0) print_against(peaks, "Sums", work / summing);
   print_against(peaks, "Whole job", work / total);
-  std::printf("The target for the look-ups is 90%% of the int8 peak.\n");
 }
 
 class ScratchFolder {

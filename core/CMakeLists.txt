@@ -1,6 +1,6 @@
 # The R package builds this folder alone.
 cmake_minimum_required(VERSION 3.20)
-project(bedgram_core VERSION 0.4.0 LANGUAGES CXX)
+project(bedgram_core VERSION 0.5.0 LANGUAGES CXX)
 
 find_package(Threads REQUIRED)
 
@@ -23,7 +23,7 @@ function(add_folders library)
     UNITY_BUILD_MODE GROUP)
 endfunction()
 
-add_folders(bedgram_core util io geno cpu model model/estimators plan engine products)
+add_folders(bedgram_core util io geno cpu stats model model/estimators plan engine products)
 target_link_libraries(bedgram_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only a kernel's own file gets its instruction set; cpu/dispatch.cpp picks one at run time.
@@ -36,9 +36,12 @@ add_kernel(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(bedgram_core PRIVATE -mpopcnt)
   add_kernel(avx2 -mavx2)
-  add_kernel(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  add_kernel(avx512 ${avx512})
+  add_kernel(avx512_vnni ${avx512} -mavx512vnni)
+  add_kernel(avx512_popcount ${avx512} -mavx512vpopcntdq)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  add_kernel(neon)
+  add_kernel(neon_dot -march=armv8.2-a+dotprod)
 endif()
 
 # These need other libraries, which a machine that only checks a GPU may lack.

@@ -1,6 +1,7 @@
 #include "backend.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "bedgram/error.hpp"
@@ -42,25 +43,29 @@ class GpuBackend final : public Backend {
            (layout_.keeps_codes ? "kept on the device" : "streamed");
   }
 
+  // Each group ends in a pass over the tile, which costs as much as thousands of terms.
   [[nodiscard]] Arithmetic arithmetic() const override {
-    return settings_.float64 || !int8_problem_.empty() ? Arithmetic::real_terms
-                                                       : Arithmetic::int8_terms;
+    if (settings_.float64 || !int8_problem_.empty()) return {.number = 2};
+    return {.number = 1,
+            .terms = {.largest_a = 63, .largest_b = 63, .good_product = 1300, .good_group = 32768}};
   }
+
+  // collect() does all the work.
+  [[nodiscard]] bool overlaps() const override { return false; }
 
   [[nodiscard]] std::size_t best_side() const override {
     return settings_.largest_tile * (cards_.size() > 1 ? 2 : 1);
   }
 
   // The pinned buffers, and the schedule, in which each byte of a table's row may become a term.
-  [[nodiscard]] std::size_t working_bytes(std::size_t /*side*/,
-                                          std::span<const Program> programs) const override {
+  [[nodiscard]] std::size_t working_bytes(const View& /*view*/, std::span<const Program> programs,
+                                          std::size_t /*side*/) const override {
     std::size_t terms = 0;
     for (const Program& program : programs) {
-      const MissingRows& rows = program.missing_rows;
-      terms += program.terms.size() + 3 * program.real_terms.variants.size() +
-               rows.variants.size() * (1 + 8 * rows.layers.size());
-      for (const Run& run : program.runs) {
-        terms += run.variants.size() * 3 * static_cast<std::size_t>(run.bits / 8);
+      terms += program.term_count();
+      for (const Batch& batch : program.batches) {
+        const auto bytes = static_cast<std::size_t>(std::ilogb(2 * batch.largest_entry) / 8 + 1);
+        terms += batch.variants.size() * 3 * bytes;
       }
     }
     return cards_.size() * 2 * settings_.staging_bytes + terms * 32;
@@ -77,8 +82,23 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] std::size_t tile_side() const override { return layout_.tile; }
 
+  void submit(std::vector<Request> requests) override { requests_ = std::move(requests); }
+
+  // The first request is the main sum, and most of the work.
+  void collect(const std::function<void(double)>& on_progress) override {
+    for (std::size_t at = 0; at < requests_.size(); ++at) {
+      compute(requests_[at].program, requests_[at].block,
+              [&](double done) { on_progress(at == 0 ? done : 1); });
+    }
+  }
+
+  void abandon() override {}
+
+  [[nodiscard]] std::vector<StageTime> device_times() const override { return times_; }
+
+ private:
   void compute(std::size_t program, const Block& block,
-               const std::function<void(double)>& on_progress) override {
+               const std::function<void(double)>& on_progress) {
     // Tiles run side by side, step for step, so those of a wave should cost the same.
     std::vector<Area> tiles = lower_tiles(block.area, layout_.tile);
     std::ranges::stable_sort(tiles, std::greater{}, &Area::lower_entries);
@@ -104,9 +124,6 @@ class GpuBackend final : public Backend {
     }
   }
 
-  [[nodiscard]] std::vector<StageTime> device_times() const override { return times_; }
-
- private:
   [[nodiscard]] Layout choose_layout(const Work& work, std::size_t block_side) const {
     std::size_t free = cards_.front().device.free_bytes();
     for (const Card& card : cards_) free = std::min(free, card.device.free_bytes());
@@ -145,6 +162,7 @@ class GpuBackend final : public Backend {
   std::optional<Schedule> schedule_;
   Layout layout_{};
   std::vector<Worker> workers_;
+  std::vector<Request> requests_;
   std::vector<StageTime> times_;
 };
 

@@ -32,7 +32,7 @@ void for_each_digit(Entries rest, const Visit& visit) {
 // Calls visit(left, right) for products that add up to the table: one for each row that is not
 // zero, nor equal to another or twice it.
 template <typename Visit>
-void for_each_factor(PairTable<std::int64_t> table, const Visit& visit) {
+void for_each_factor(WholeTable table, const Visit& visit) {
   for (const unsigned code : {kOneCopy, kMissing, kTwoCopies, kNoCopy}) {
     const Int64s right = table[code];
     if (right == Int64s{}) continue;
@@ -51,6 +51,23 @@ void for_each_factor(PairTable<std::int64_t> table, const Visit& visit) {
   }
 }
 
+// At these variants a missing call of i adds table[code of j] to (i, j) and to (j, i).
+struct MissingRows {
+  void add(Index variant, const WholeTable& table, double rate) {
+    Int64s row = table[kMissing];
+    row[kMissing] /= 2;
+    variants.push_back(variant);
+    tables.push_back(row);
+    rates += rate;
+    for (const std::int64_t entry : row) largest = std::max(largest, std::abs(entry));
+  }
+
+  Indices variants;
+  std::vector<Int64s> tables;
+  double rates = 0;  // their sum
+  std::int64_t largest = 0;
+};
+
 class Builder {
  public:
   Builder(Schedule& schedule, const GpuSettings& settings, bool int8_works)
@@ -58,28 +75,90 @@ class Builder {
 
   void add(const Program& program) {
     const std::size_t first = schedule_.steps.size();
-    for (const Panel& panel : program.panels) {
-      add_panel(std::span(program.terms).subspan(panel.terms.begin, panel.terms.size()),
-                panel.scale);
-    }
-    add_real_terms(program.real_terms.variants, program.real_terms.values, {});
-    if (program.missing_rows.rate > settings_.sparse_rate) {
-      add_rows_as_products(program.missing_rows);
+    if (program.root_of && (settings_.float64 || !int8_works_)) {
+      add_roots(program);
+    } else if (int8_works_) {
+      add_terms(program);
+      add_rests(program);
     } else {
-      add_sparse_rows(program.missing_rows);
+      add_tables_as_reals(program);
     }
-    int8_works_ ? add_runs_by_digits(program) : add_runs_as_reals(program);
     schedule_.programs.push_back({first, schedule_.steps.size()});
   }
 
  private:
-  using ByScale = std::map<double, std::vector<Term>>;
+  // The table left[code of i] * right[code of j].
+  struct Product {
+    Index variant;
+    Int8s left;
+    Int8s right;
+  };
 
-  void add_panel(std::span<const Term> terms, double scale) {
+  using ByScale = std::map<double, std::vector<Product>, std::greater<>>;
+
+  void add_terms(const Program& program) {
+    ByScale by_scale;
+    for (const TermGroup& group : program.groups) {
+      std::vector<Product>& products = by_scale[program.quantum * static_cast<double>(group.scale)];
+      for (const Term& term : group.terms) {
+        Product& product = products.emplace_back(Product{term.variant, {}, {}});
+        for (unsigned code = 0; code < 4; ++code) {
+          product.left[code] = static_cast<std::int8_t>(term.a * term.left.of(code));
+          product.right[code] = static_cast<std::int8_t>(term.b * term.right.of(code));
+        }
+      }
+    }
+    add_panels(by_scale);
+  }
+
+  // What the terms leave: whole tables, or their entries for missing calls.
+  void add_rests(const Program& program) {
+    ByScale by_scale;
+    MissingRows rows;
+    for (const Batch& batch : program.batches) {
+      for (const Index variant : batch.variants) {
+        const double rate = program.rates_of(variant).missing;
+        if (batch.is_factored && rate == 0) continue;
+        WholeTable table = program.table_of(variant);
+        if (batch.is_factored && program.is_symmetric) {
+          rows.add(variant, table, rate);
+          continue;
+        }
+        for (unsigned at = 0; batch.is_factored && at < 16; ++at) {
+          if (at / 4 != kMissing && at % 4 != kMissing) table[at / 4][at % 4] = 0;
+        }
+        for_each_factor(table, [&](const Int8s& left, const Int64s& right) {
+          for_each_digit(right, [&](const Int8s& digits, double unit) {
+            by_scale[program.quantum * unit].push_back({variant, left, digits});
+          });
+        });
+      }
+    }
+    if (rows.rates > settings_.sparse_rate * static_cast<double>(rows.variants.size())) {
+      add_rows_as_products(rows, program.quantum, by_scale);
+    } else {
+      add_sparse_rows(std::move(rows), program.quantum);
+    }
+    add_panels(by_scale);
+  }
+
+  void add_roots(const Program& program) {
+    Indices variants;
+    std::vector<CodeValues> roots;
+    for (const Batch& batch : program.batches) {
+      for (const Index variant : batch.variants) {
+        variants.push_back(variant);
+        roots.push_back(program.root_of(variant));
+      }
+    }
+    add_real_terms(variants, roots, {});
+  }
+
+  void add_panel(std::span<const Product> terms, double scale) {
     const std::size_t first = schedule_.int8_tables.size();
-    for (const Term& term : terms) schedule_.variants.push_back(term.variant);
-    for (const auto side : {&Term::left, &Term::right}) {
-      for (const Term& term : terms) {
+    for (const Product& term : terms) schedule_.variants.push_back(term.variant);
+    for (const auto side : {&Product::left, &Product::right}) {
+      for (const Product& term : terms) {
         schedule_.int8_tables.push_back(std::bit_cast<Table<std::int8_t>>(term.*side));
       }
     }
@@ -109,66 +188,57 @@ class Builder {
   }
 
   // Each byte of the tables is two products with the missing calls, at a cost that no rate changes.
-  void add_rows_as_products(const MissingRows& rows) {
-    ByScale by_scale;
-    for (const RowLayer& layer : rows.layers) {
-      for (std::size_t at = 0; at < rows.variants.size(); ++at) {
-        for_each_digit(layer.tables[at], [&](const Int8s& digits, double unit) {
-          std::vector<Term>& terms = by_scale[layer.scale * unit];
-          terms.push_back({rows.variants[at], kIsMissing, digits});
-          terms.push_back({rows.variants[at], digits, kIsMissing});
-        });
-      }
+  static void add_rows_as_products(const MissingRows& rows, double quantum, ByScale& by_scale) {
+    for (std::size_t at = 0; at < rows.variants.size(); ++at) {
+      for_each_digit(rows.tables[at], [&](const Int8s& digits, double unit) {
+        std::vector<Product>& terms = by_scale[quantum * unit];
+        terms.push_back({rows.variants[at], kIsMissing, digits});
+        terms.push_back({rows.variants[at], digits, kIsMissing});
+      });
     }
-    add_panels(by_scale);
   }
 
-  void add_sparse_rows(const MissingRows& rows) {
+  // In layers of equally many bits, of which at least 31 entries fit in an int32.
+  void add_sparse_rows(MissingRows rows, double quantum) {
+    constexpr int kMostBits = 27;
+    const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(rows.largest))) + 2;
+    const int layer_count = (bits + kMostBits - 1) / kMostBits;
+    const std::int64_t radix = std::int64_t{1} << ((bits + layer_count - 1) / layer_count);
     std::vector<Schedule::Layer>& layers = schedule_.layers.emplace_back();
-    for (const RowLayer& layer : rows.layers) {
+    for (int layer = 0; layer < layer_count; ++layer, quantum *= static_cast<double>(radix)) {
       const std::size_t first = schedule_.row_tables.size();
       std::int32_t largest = 1;
-      for (const RowTable& table : layer.tables) {
-        schedule_.row_tables.push_back(std::bit_cast<Table<std::int32_t>>(table));
-        for (const std::int32_t entry : table) largest = std::max(largest, std::abs(entry));
+      for (Int64s& rest : rows.tables) {
+        std::array<std::int32_t, 4> digits{};
+        for (std::size_t code = 0; code < 4; ++code) {
+          digits[code] =
+              static_cast<std::int32_t>(((rest[code] + radix / 2) & (radix - 1)) - radix / 2);
+          rest[code] = (rest[code] - digits[code]) / radix;
+          largest = std::max(largest, std::abs(digits[code]));
+        }
+        schedule_.row_tables.push_back(std::bit_cast<Table<std::int32_t>>(digits));
       }
       layers.push_back(
-          {first, layer.scale,
+          {first, quantum,
            static_cast<std::uint32_t>(std::numeric_limits<std::int32_t>::max() / largest)});
     }
     schedule_.variants.insert(schedule_.variants.end(), rows.variants.begin(), rows.variants.end());
     close(Kind::rows, 0, schedule_.layers.size() - 1, 1);
   }
 
-  void add_runs_by_digits(const Program& program) {
-    ByScale by_scale;
-    for (const Run& run : program.runs) {
-      for (const Index variant : run.variants) {
-        for_each_factor(program.table_of(variant, run.scale),
-                        [&](const Int8s& left, const Int64s& right) {
-                          for_each_digit(right, [&](const Int8s& digits, double unit) {
-                            by_scale[run.scale * unit].push_back({variant, left, digits});
-                          });
-                        });
-      }
-    }
-    add_panels(by_scale);
-  }
-
-  void add_runs_as_reals(const Program& program) {
+  void add_tables_as_reals(const Program& program) {
     Indices variants;
     std::vector<CodeValues> lefts;
     std::vector<CodeValues> rights;
-    for (const Run& run : program.runs) {
-      for (const Index variant : run.variants) {
-        for_each_factor(
-            program.table_of(variant, run.scale), [&](const Int8s& left, const Int64s& right) {
-              variants.push_back(variant);
-              std::ranges::copy(left, lefts.emplace_back().begin());
-              std::ranges::transform(right, rights.emplace_back().begin(), [&](std::int64_t one) {
-                return run.scale * static_cast<double>(one);
-              });
-            });
+    for (const Batch& batch : program.batches) {
+      for (const Index variant : batch.variants) {
+        for_each_factor(program.table_of(variant), [&](const Int8s& left, const Int64s& right) {
+          variants.push_back(variant);
+          std::ranges::copy(left, lefts.emplace_back().begin());
+          std::ranges::transform(right, rights.emplace_back().begin(), [&](std::int64_t one) {
+            return program.quantum * static_cast<double>(one);
+          });
+        });
       }
     }
     add_real_terms(variants, lefts, rights);

@@ -34,7 +34,7 @@ struct Schedule {
     std::uint32_t longest_run;  // of entries whose sum fits in an int32
   };
 
-  // `int8_works` decides how runs of tables are multiplied.
+  // `int8_works` decides how tables are multiplied.
   Schedule(std::span<const Program> all, std::size_t variant_count, const GpuSettings& settings,
            bool int8_works);
 
@@ -58,6 +58,9 @@ struct Schedule {
   std::size_t most_terms = 0;     // in one step
   std::size_t operand_bytes = 0;  // for each sample of one side
 };
+
+// The most terms of magnitude 127 * 128 whose sum fits in an int32, as a round number.
+constexpr std::size_t kLongestPanel = 131072;
 
 // Steps are padded to this for cuBLAS.
 constexpr std::size_t kDepthAlignment = 128;

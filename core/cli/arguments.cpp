@@ -288,6 +288,7 @@ void add_simulate(CLI::App& parent, SimulateCommand& command) {
   add_count(app, "--chromosomes", cohort.chromosomes, "Numbered from 1");
   add_share(app, "--maf", cohort.min_maf, "Frequencies are log-uniform from this ...");
   add_share(app, "--max-maf", cohort.max_maf, "... to this");
+  app.add_flag("--uniform", cohort.is_uniform, "Make them uniform instead, as on a SNP array");
   add_share(app, "--missing-rate", cohort.missing_rate, "The chance that a call is missing");
   add_count(app, "--families", cohort.families, "Two parents and their children each");
   add_count(app, "--children", cohort.children, "In each family");

@@ -77,7 +77,9 @@ void PcaCommand::run() const {
         Selection(*other),
         {samples, selection.variants().size(), std::min(pca.components, samples)}, projecting);
   }
-  const Pca result = compute_pca(selection, options_for(fileset, other.get()), pca, finding);
+  PcaOptions wanted = pca;
+  wanted.has_loadings = writes_loadings || other;
+  const Pca result = compute_pca(selection, options_for(fileset, other.get()), wanted, finding);
 
   Outcome outcome{result.summary, result.warnings};
   write_scores(scores, selection, result.scores);

@@ -55,6 +55,35 @@ void many_variants(const BackendCase& backend) {
   check(backend, joined(well_called, cohort(21, 2500, 0.1, 0.6, random)));
 }
 
+// Enough distinct weights for terms with factors, in one round and in several.
+void many_distinct_weights(const BackendCase& backend) {
+  Random random(15);
+  const Genotypes genotypes = cohort(37, 2600, 0.1, 0.03, random);
+  oracle::Given given;
+  for (std::size_t at = 0; at < genotypes.size(); ++at) {
+    given.frequencies.push_back(std::uniform_real_distribution(0.05, 0.95)(random));
+  }
+  Scratch().require_oracle_agrees(genotypes, "standardized", MissingRule::pairwise, backend.make,
+                                  given);
+}
+
+// Half the samples have a twentieth of the variants: some at the start, and every third of the
+// rest.
+void a_small_chip(const BackendCase& backend) {
+  Random random(16);
+  Genotypes genotypes = cohort(150, 400, 0.05, 0.01, random);
+  oracle::Given given;
+  for (std::size_t at = 0; at < genotypes.size(); ++at) {
+    for (std::size_t sample = 0; at % 20 != 0 && sample < 150; sample += sample < 50 ? 1 : 3) {
+      genotypes[at][sample] = kNa;
+    }
+    given.weights.push_back(std::exp(std::normal_distribution(0.0, 3.0)(random)));
+  }
+  check(backend, genotypes);
+  Scratch().require_oracle_agrees(genotypes, "dominance", MissingRule::pairwise, backend.make,
+                                  given);
+}
+
 // Thousands of missing calls in one sample, each with a table of the largest size, overflow an
 // int32 unless they are added in runs.
 void one_sample_misses_most_calls(const BackendCase& backend) {
@@ -299,6 +328,8 @@ std::vector<ConformanceCase> conformance_cases() {
           {"EveryMethodRuleAndMissingRate", every_method_rule_and_missing_rate},
           {"RareVariantsOverSeveralTiles", rare_variants_over_several_tiles},
           {"ManyVariants", many_variants},
+          {"ManyDistinctWeights", many_distinct_weights},
+          {"ASmallChip", a_small_chip},
           {"OneSampleMissesMostCalls", one_sample_misses_most_calls},
           {"SelectedSamplesInAnyOrder", selected_samples_in_any_order},
           {"KingAndIbs", king_and_ibs},

@@ -37,5 +37,34 @@ TEST_F(AcrossKernels, AllGiveTheSameBitsInAnyMemory) {
   }
 }
 
+// Rare and common variants, many with one weight, and missing calls at two rates. With one thread
+// the passes follow each other, with three each thread has its own, and with five blocks overlap.
+TEST_F(AcrossKernels, AnySplitOfTheVariantsGivesTheSameBits) {
+  Random random(4);
+  write(joined(joined(random_genotypes(131, 5000, 0.1, 0.02, random),
+                      random_genotypes(131, 3000, 0.005, 0, random)),
+               random_genotypes(131, 400, 0.1, 0.4, random)),
+        {"1", "2"});
+  for (const GrmOptions& options :
+       std::initializer_list<GrmOptions>{{.precision = Precision::single},
+                                         {},
+                                         {.method = "vanraden"},
+                                         {.method = "king"},
+                                         {.method = "ibs"},
+                                         {.cutoff = 0.03}}) {
+    const Result usual = grm(options);
+    unsigned seed = 0;
+    for (const KernelCase& one : all_kernels()) {
+      const std::size_t threads = 1 + 2 * (++seed % 3);
+      for (const cpu::Bias& bias : {at_random(seed), only(seed % 3)}) {
+        const Result result = grm(options, {.threads = threads}, {{on_cpu(*one.kernel, bias)}});
+        EXPECT_TRUE(result.values == usual.values && result.counts == usual.counts)
+            << one.name << "\n"
+            << result.summary();
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace bedgram::test

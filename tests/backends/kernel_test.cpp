@@ -11,45 +11,114 @@ namespace {
 
 class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCase> {
  protected:
-  using Tables = std::vector<PairTable<std::int64_t>>;
+  using Tables = std::vector<WholeTable>;
 
-  // The sums of one run for an area, through the CPU back end, must be exact.
+  // Look-ups alone, in the lanes that these bits name.
   void check(const Genotypes& genotypes, const Tables& tables, int bits, bool is_unsigned,
              const Area& area, std::size_t threads = 2) {
-    write(genotypes);
-    const Fileset fileset({prefix});
-    const Selection selection(fileset);
     double largest = 0;
-    for (const PairTable<std::int64_t>& table : tables) {
+    for (const WholeTable& table : tables) {
       for (std::size_t at = 0; at < 16; ++at)
         largest = std::max(largest, std::abs(static_cast<double>(table[at / 4][at % 4])));
     }
-    const Program program{{{0.5, bits, is_unsigned, selection.variants(), largest}},
-                          [&](Index variant, double) { return tables[variant]; }};
-    Team team({.threads = threads});
-    Stopwatch stopwatch;
-    const auto backend = cpu::make_backend(*GetParam().kernel, team, stopwatch);
-    const std::size_t stride = round_up(area.columns.size(), kBlockAlignment);
-    std::vector<double> sums(area.rows.size() * stride, NAN);
-    backend->load(selection.view(), {&program, 1}, round_up(genotypes[0].size(), kBlockAlignment));
-    backend->compute(0, {area, sums.data(), stride}, [](double) {});
+    const double room = std::ldexp(1.0, bits - (is_unsigned ? 0 : 1)) - 1;
+    check(genotypes, program_of(tables, {{}, room, largest, !is_unsigned, false}), area, threads);
+  }
 
+  // Together its batches have the bound of `whole`.
+  static Program program_of(const Tables& tables, const Batch& whole) {
+    Program program{.quantum = 0.5,
+                    .table_of = [tables](Index variant) { return tables[variant]; },
+                    .rates_of =
+                        [](Index variant) {
+                          return Rates{0.2, variant < 600 ? 0.1 : 0.001};
+                        }};
+    const Range all{0, tables.size()};
+    for (std::size_t at = 0; at < all.piece_count(Batch::kLongest); ++at) {
+      program.batches.push_back(whole);
+      program.batches.back().variants = indices_in(all.piece(at, Batch::kLongest));
+      program.batches.back().largest_sum /= all.piece_count(Batch::kLongest);
+    }
+    return program;
+  }
+
+  // The sums for an area, through the CPU back end, must be exact. Returns the ways that they took.
+  Texts check(const Genotypes& genotypes, const Program& program, const Area& area,
+              std::size_t threads = 2, const cpu::Bias& bias = {}) {
+    write(genotypes);
+    const Fileset fileset({prefix});
+    const Selection selection(fileset);
+    Team team({.threads = threads});
+    const auto backend = cpu::make_backend(*GetParam().kernel, team, bias);
+    const std::size_t stride = round_up(area.columns.size(), kBlockAlignment);
+    std::vector<double> sums(round_up(area.rows.size(), kBlockAlignment) * stride, NAN);
+    backend->load(selection.view(), {&program, 1}, round_up(genotypes[0].size(), kBlockAlignment));
+    backend->submit({{0, {area, sums.data(), stride}}});
+    backend->collect([](double) {});
+
+    Tables tables;
+    for (Index at = 0; at < genotypes.size(); ++at) tables.push_back(program.table_of(at));
     const auto code = [&](std::size_t variant, std::size_t sample) {
       return std::array{kMissing, kNoCopy, kOneCopy, kTwoCopies}[genotypes[variant][sample] + 1];
     };
-    for (std::size_t row = area.rows.begin; row < area.rows.end;
-         row += 1 + area.rows.size() / 150) {
+    std::size_t wrong = 0;
+    for (std::size_t row = area.rows.begin; row < area.rows.end; row += 1 + area.rows.size() / 70) {
       for (std::size_t column = area.columns.begin; column < area.lower_columns(row).end;
            ++column) {
         std::int64_t sum = 0;
         for (std::size_t at = 0; at < tables.size(); ++at)
           sum += tables[at][code(at, row)][code(at, column)];
-        ASSERT_EQ(sums[(row - area.rows.begin) * stride + column - area.columns.begin],
-                  0.5 * static_cast<double>(sum))
-            << bits << " bits, at " << row << ", " << column;
+        wrong += sums[(row - area.rows.begin) * stride + column - area.columns.begin] !=
+                 0.5 * static_cast<double>(sum);
+      }
+    }
+    EXPECT_EQ(wrong, 0);
+    Texts ways;
+    for (const StageTime& time : backend->device_times()) ways.push_back(time.stage);
+    return ways;
+  }
+
+  // The groups' terms, and for missing calls any entries up to `largest`.
+  Program program_of(std::vector<TermGroup> groups, std::size_t variants, std::int64_t largest,
+                     bool is_symmetric) {
+    Tables tables(variants);
+    std::uniform_int_distribution<std::int64_t> draw(is_symmetric ? 0 : -largest, largest);
+    for (WholeTable& table : tables) {
+      for (const unsigned code : {kTwoCopies, kOneCopy, kNoCopy, kMissing}) {
+        table[kMissing][code] =
+            code == kMissing && is_symmetric ? draw(random) / 2 * 2 : draw(random);
+        table[code][kMissing] = is_symmetric ? table[kMissing][code] : draw(random);
+      }
+    }
+    for (const TermGroup& group : groups) {
+      for (const Term& term : group.terms) {
+        for (unsigned at = 0; at < 16; ++at)
+          tables[term.variant][at / 4][at % 4] += group.scale * term.table()[at / 4][at % 4];
+      }
+    }
+    Program program = program_of(tables, {{}, 0x1p62, 0x1p50, !is_symmetric, true});
+    program.groups = std::move(groups);
+    program.is_symmetric = is_symmetric;
+    return program;
+  }
+
+  // Each of the kernel's dense ones in turn. `make` gets its largest product.
+  void for_each_dense(const Genotypes& genotypes, std::initializer_list<Area> areas,
+                      const std::function<Program(int)>& make) {
+    for (std::size_t at = 0; at < cpu::kMostDenseKernels; ++at) {
+      const cpu::DenseKernel* dense = GetParam().kernel->dense[at];
+      if (dense == nullptr) continue;
+      SCOPED_TRACE(dense->name);
+      const Program program = make(dense->limits.largest_product);
+      for (const Area& area : areas) {
+        EXPECT_THAT(check(genotypes, program, area, 3, only(cpu::kFirstDense + at)),
+                    testing::AllOf(testing::Contains(dense->name),
+                                   testing::Not(testing::Contains("look-ups"))));
       }
     }
   }
+
+  static constexpr Levels kDosages{0b00'01'00'10};
 
   // One or more rows are zero, as a plan's are.
   Tables random_tables(std::size_t count, int bits, bool is_unsigned) {
@@ -58,7 +127,7 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     std::uniform_int_distribution<std::int64_t> draw(is_unsigned ? 0 : -largest,
                                                      is_unsigned ? 4 * largest : largest);
     Tables tables(count);
-    for (PairTable<std::int64_t>& table : tables) {
+    for (WholeTable& table : tables) {
       for (auto& row : table) {
         if (random() % 4 != 0) std::ranges::generate(row, [&] { return draw(random); });
       }
@@ -70,7 +139,7 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
   // Small enough to be packed.
   Tables small_tables(std::size_t count) {
     Tables tables(count);
-    for (PairTable<std::int64_t>& table : tables) {
+    for (WholeTable& table : tables) {
       for (auto& row : table) std::ranges::generate(row, [&] { return int(random() % 21) - 10; });
       table[random() % 4] = table[random() % 4];
     }
@@ -144,6 +213,64 @@ TEST_P(KernelTest, ReachesTheEndsOfEachRange) {
     for (auto& row : tables[0]) row.fill(total / 3);
     for (auto& row : tables[1]) row.fill(total - total / 3);
     check(random_genotypes(70, 2, 0.3, 0.2, random), tables, bits, is_unsigned, {{0, 70}, {0, 70}});
+  }
+}
+
+// Groups of every length, with scales that share factors and scales that do not, and any levels.
+TEST_P(KernelTest, SumsRandomTermsAndMissingCallsExactly) {
+  const Genotypes genotypes = random_genotypes(333, 900, 0.1, 0.03, random);
+  const auto any_levels = [&] {
+    return Levels{static_cast<std::uint8_t>(random() % 3 | random() % 3 << 4 | random() % 3 << 6)};
+  };
+  for (const bool is_symmetric : {false, true}) {
+    for_each_dense(genotypes, {{{0, 301}, {0, 301}}, {{64, 333}, {0, 53}}}, [&](int largest) {
+      std::vector<TermGroup> groups;
+      for (const std::int64_t scale : {1L, 6L, 1500L, 2050L, 3L << 30, 5L << 30, 123456789013L}) {
+        TermGroup& group = groups.emplace_back(TermGroup{scale, {}});
+        for (Index at = random() % 7; at < 900;
+             at += 1 + random() % (1 << 2 * (groups.size() % 5))) {
+          const int a = 1 + random() % std::min(largest, 127);
+          const int b = 1 + random() % std::min(largest / a, 31);
+          const Levels left = any_levels();
+          group.terms.push_back(
+              {at, std::uint8_t(a), std::uint8_t(b), left, is_symmetric ? left : any_levels()});
+        }
+      }
+      return program_of(groups, 900, std::int64_t{1} << (3 + random() % 36), is_symmetric);
+    });
+  }
+}
+
+// Every level is 2, and every product and scale as large as the lanes allow.
+TEST_P(KernelTest, DenseLanesDoNotOverflow) {
+  for (const std::size_t samples : {70, 260}) {
+    const Genotypes genotypes(1500, std::vector<std::int8_t>(samples, 2));
+    for_each_dense(genotypes, {{{0, 70}, {0, 70}}}, [&](int largest) {
+      std::vector<TermGroup> groups{{1, {}}, {43, {}}, {4093, {}}, {(1 << 30) + 1, {}}};
+      const int a = std::min(largest, 127);
+      for (Index at = 0; at < 4 * 1500; ++at) {
+        groups[at % 4].terms.push_back(
+            {at / 4, std::uint8_t(a), std::uint8_t(std::min(largest / a, 63)), kDosages, kDosages});
+      }
+      return program_of(groups, 1500, 0, true);
+    });
+  }
+}
+
+// Two samples miss every call, so that their sums pass 16 and 32 bits within one pass.
+TEST_P(KernelTest, MissingCallsDoNotOverflow) {
+  Genotypes genotypes = random_genotypes(70, 2000, 0.2, 0.01, random);
+  TermGroup group{1, {}};
+  for (Index at = 0; at < 2000; ++at) {
+    genotypes[at][3] = genotypes[at][69] = kNa;
+    group.terms.push_back({at, 1, 1, kDosages, kDosages});
+  }
+  for (const std::int64_t largest : {60L, 120L, 4000000L, 8000000L}) {
+    for (const std::size_t way : {cpu::kFirstDense, cpu::kLookUpsOfTerms}) {
+      EXPECT_THAT(check(genotypes, program_of({group}, 2000, largest, way == cpu::kFirstDense),
+                        {{0, 70}, {0, 70}}, 2, only(way)),
+                  testing::Contains("missing calls"));
+    }
   }
 }
 

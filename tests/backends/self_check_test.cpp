@@ -22,9 +22,11 @@ class FaultyBackend final : public Backend {
 
   [[nodiscard]] std::size_t best_side() const override { return real_->best_side(); }
 
-  [[nodiscard]] std::size_t working_bytes(std::size_t side,
-                                          std::span<const Program> programs) const override {
-    return real_->working_bytes(side, programs);
+  [[nodiscard]] bool overlaps() const override { return real_->overlaps(); }
+
+  [[nodiscard]] std::size_t working_bytes(const View& view, std::span<const Program> programs,
+                                          std::size_t side) const override {
+    return real_->working_bytes(view, programs, side);
   }
 
   void load(const View& view, std::span<const Program> programs, std::size_t side) override {
@@ -33,19 +35,24 @@ class FaultyBackend final : public Backend {
 
   [[nodiscard]] std::size_t tile_side() const override { return real_->tile_side(); }
 
-  void compute(std::size_t program, const Block& block,
-               const std::function<void(double)>& on_progress) override {
-    real_->compute(program, block, on_progress);
-    if (program != damaged_) return;
-    for (std::size_t row = area_.rows.begin; row < area_.rows.end; ++row) {
-      for (std::size_t column = area_.columns.begin; column < area_.columns.end; ++column) {
-        damage_(block, block.offset(row, column));
+  void submit(std::vector<Request> requests) override { real_->submit(requests_ = requests); }
+
+  void collect(const std::function<void(double)>& on_progress) override {
+    real_->collect(on_progress);
+    for (const auto& [program, block] : requests_) {
+      for (std::size_t row = area_.rows.begin; program == damaged_ && row < area_.rows.end; ++row) {
+        for (std::size_t column = area_.columns.begin; column < area_.columns.end; ++column) {
+          damage_(block, block.offset(row, column));
+        }
       }
     }
   }
 
+  void abandon() override { real_->abandon(); }
+
  private:
   std::unique_ptr<Backend> real_;
+  std::vector<Request> requests_;
   Area area_;
   Damage damage_;
   std::size_t damaged_;  // which program
@@ -61,10 +68,9 @@ class SelfCheck : public WithFiles {
   std::string verdict(Area area, const Damage& damage, std::size_t program = 0,
                       const GrmOptions& options = {}) {
     return refusal(Fault::self_check, [&] {
-      std::ignore = grm(options, {}, {{[&](Team& team, Stopwatch& stopwatch) {
+      std::ignore = grm(options, {}, {{[&](Team& team) {
                           return std::make_unique<FaultyBackend>(
-                              cpu::make_backend(cpu::chosen_kernel(), team, stopwatch), area,
-                              damage, program);
+                              cpu::make_backend(cpu::chosen_kernel(), team), area, damage, program);
                         }}});
     });
   }

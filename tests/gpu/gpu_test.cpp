@@ -140,15 +140,15 @@ TEST_F(Gpu, TheLongestPanelDoesNotOverflow) {
   const Fileset fileset({prefix});
   const Indices all = all_indices(3);
   Team team({});
-  Stopwatch stopwatch;
-  const std::unique_ptr<Backend> backend = gpu_backend({.most_devices = 1})(team, stopwatch);
-  Program program;
-  program.terms.resize(kLongestPanel, {0, {127, 127, 127, 127}, {127, 127, 127, 127}});
-  program.panels = {{1, {0, kLongestPanel}}};
+  const std::unique_ptr<Backend> backend = gpu_backend({.most_devices = 1})(team);
+  constexpr std::size_t kTerms = 140000;
+  constexpr Levels kTwos{0b10'10'00'10};
+  const Program program{.groups = {{1, std::vector<Term>(kTerms, {0, 63, 63, kTwos, kTwos})}}};
   backend->load({&fileset, all, all}, {&program, 1}, 64);
   std::vector<double> values(64 * 64);
-  backend->compute(0, {{{0, 3}, {0, 3}}, values.data(), 64}, [](double) {});
-  EXPECT_EQ(values[64], 127.0 * 127 * kLongestPanel);
+  backend->submit({{0, {{{0, 3}, {0, 3}}, values.data(), 64}}});
+  backend->collect([](double) {});
+  EXPECT_EQ(values[64], 126.0 * 126 * kTerms);
 }
 
 TEST_F(Gpu, NoWaitCanBeRemoved) {

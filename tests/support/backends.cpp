@@ -1,5 +1,8 @@
 #include "support/backends.hpp"
 
+#include <cmath>
+#include <random>
+
 #include "cpu/backend.hpp"
 #include "cpu/dispatch.hpp"
 
@@ -16,14 +19,29 @@ std::vector<KernelCase> all_kernels() {
   return cases;
 }
 
+cpu::Bias only(std::size_t way) {
+  return [way](std::size_t own, std::size_t) {
+    return own == way ? 1e-9 : own == cpu::kWholeLookUps ? 1e9 : 1;
+  };
+}
+
+cpu::Bias at_random(unsigned seed) {
+  return [seed](std::size_t way, std::size_t number) {
+    std::minstd_rand random((seed * 1000003 + number) * 8 + way);
+    random.discard(3);
+    return std::pow(10.0, std::uniform_real_distribution(-4.0, 4.0)(random));
+  };
+}
+
+BackendMaker on_cpu(const cpu::Kernel& kernel, const cpu::Bias& bias) {
+  return [&kernel, bias](Team& team) { return cpu::make_backend(kernel, team, bias); };
+}
+
 std::vector<BackendCase> cpu_backends() {
   std::vector<BackendCase> cases;
   for (const KernelCase& one : all_kernels()) {
     cases.push_back(
-        {one.name,
-         [kernel = one.kernel](Team& team, Stopwatch& stopwatch) {
-           return cpu::make_backend(*kernel, team, stopwatch);
-         },
+        {one.name, on_cpu(*one.kernel, at_random(cases.size())),
          [kernel = one.kernel](const View& view, std::span<const CodeValues> values, Team& team) {
            return cpu::make_multiplier(*kernel, view, values, team);
          }});

@@ -296,7 +296,9 @@ TEST_F(Filesets, TruncationAfterOpeningIsAnErrorNotACrash) {
     std::filesystem::resize_file(prefix + ".bed", 3);
     if (access == Access::mapped) {
       // As if it had shrunk between a check and a read.
-      EXPECT_EQ(*fileset.find_row(150, {0, 1}), 0);
+      const std::uint8_t* row = nullptr;
+      ASSERT_EQ(fileset.find_rows(Indices{150}, {0, 1}, &row), 1);
+      EXPECT_EQ(*row, 0);
     }
     EXPECT_THAT(refusal(Fault::input, [&] { grm_of(Selection(fileset)); }),
                 mentions({"data.bed changed"}));

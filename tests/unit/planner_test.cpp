@@ -1,68 +1,110 @@
-#include "plan/weights.hpp"
-
 #include <cmath>
 
+#include "cpu/backend.hpp"
+#include "plan/weights.hpp"
 #include "support/fixtures.hpp"
 
 namespace bedgram::test {
 namespace {
 
-PlannerGoal goal_of(double mean_error) { return {mean_error, 63, 127, 256, 10000000}; }
+constexpr TermLimits kFewScales{
+    .largest_a = 63, .largest_b = 63, .good_product = 1300, .good_group = 32768};
 
-std::vector<double> random_weights(std::size_t count, double spread) {
+// Of variants with these frequencies, standardized.
+std::vector<Weight> weights_of(std::size_t count, double rarest, double quantum) {
   Random random(13);
-  std::vector<double> weights(count);
-  for (double& weight : weights) {
-    weight = 2 * std::pow(spread, std::uniform_real_distribution()(random));
+  std::vector<Weight> weights(count);
+  for (Weight& weight : weights) {
+    const double maf = std::uniform_real_distribution(rarest, 0.5)(random);
+    weight = {1 / (2 * maf * (1 - maf)) / quantum, maf, {0b00'01'00'10}};
   }
   return weights;
 }
 
-// Rebuilds the weights from the terms, and returns the number of terms for each weight.
-double check(const std::vector<double>& weights, const PlannerGoal& goal) {
-  const WeightPlan plan = plan_weights(weights, goal);
-  std::vector<long double> rebuilt(weights.size());
-  double terms = 0;
-  for (const ScaleGroup& group : plan.groups) {
-    for (const Factors& factors : group.factors) {
-      EXPECT_TRUE(factors.a >= 1 && factors.a <= goal.largest_a);
-      EXPECT_LE(std::abs(factors.b), goal.largest_b);
-      rebuilt[factors.variant] += static_cast<long double>(group.scale) * factors.a * factors.b;
-      ++terms;
+struct Planned {
+  RoundedWeights rounded;
+  double terms = 0;  // for each weight
+  double bias = 0;   // in standard errors
+};
+
+// Rebuilds the weights from the terms, and checks the gaps that the error bound rests on.
+Planned check(const std::vector<Weight>& weights, const TermLimits& limits, double gap,
+              std::size_t threads = 2) {
+  Team team({.threads = threads});
+  Planned planned{RoundedWeights(weights.size())};
+  std::vector<std::int64_t> rebuilt(weights.size());
+  for (const TermGroup& group : plan_weights(
+           {0, weights.size()}, [&](Index at) { return weights[at]; }, {limits, gap, 0x1p45, 1e9},
+           planned.rounded, team)) {
+    EXPECT_GT(group.scale, 0);
+    EXPECT_TRUE(std::ranges::is_sorted(group.terms, {}, &Term::variant));
+    for (const Term& term : group.terms) {
+      EXPECT_TRUE(term.a >= 1 && term.a <= limits.largest_a && term.b >= 1 &&
+                  term.b <= limits.largest_b);
+      rebuilt[term.variant] += group.scale * term.a * term.b;
+      planned.terms += 1.0 / weights.size();
     }
   }
-  long double total_error = 0;
+  double importance = 0;
+  double weighted_squares = 0;
+  double squares = 0;
   for (std::size_t at = 0; at < weights.size(); ++at) {
-    EXPECT_LE(std::abs(weights[at] - rebuilt[at] - plan.residuals[at]), 1e-16 * weights[at]);
-    if (weights[at] > 0) total_error += std::abs(weights[at] - rebuilt[at]) / weights[at];
+    const double quanta = planned.rounded.quanta[at];
+    const double own_gap = planned.rounded.gap(at);
+    EXPECT_EQ(rebuilt[at], planned.rounded.is_factored[at] ? quanta : 0);
+    EXPECT_LE(std::abs(quanta - weights[at].quanta), own_gap > 0 ? own_gap : 0.5);
+    importance += importance_of(weights[at].minor_allele);
+    weighted_squares += importance_of(weights[at].minor_allele) * own_gap * own_gap;
+    if (own_gap > 0) planned.bias += quanta - weights[at].quanta;
+    squares += 1.0 * own_gap * own_gap;
   }
-  const auto count = static_cast<double>(weights.size());
-  EXPECT_LE(total_error / count, goal.mean_error);
-  return terms / count;
+  EXPECT_LE(std::sqrt(weighted_squares / importance), gap * 1.000001);
+  planned.bias /= std::sqrt(squares / 6);
+  return planned;
 }
 
 TEST(Planner, MeetsAnyGoalWithinTheLimits) {
-  for (const std::size_t count : {1, 9, 300, 5000}) {
-    for (const double spread : {1.001, 25.0, 1e6}) {
-      for (const double error : {1e-3, 1e-6, 1e-10, 1e-14}) {
-        check(random_weights(count, spread), goal_of(error));
-        check(random_weights(count, spread), {error, 63, 127, 20000, 0});
+  for (const std::size_t count : {1, 13, 300, 3000}) {
+    for (const double rarest : {0.499, 0.05, 1e-5}) {
+      for (const double quantum : {0.1, 1e-6, 1e-10}) {
+        for (const TermLimits& limits :
+             {kFewScales, cpu::kArithmetic.terms, cpu::kArithmetic.screen_terms.value()}) {
+          check(weights_of(count, rarest, limits.largest_a > 1 ? quantum : 0.05), limits,
+                count % 2 * 4 + 0.3);
+        }
       }
     }
   }
 }
 
-TEST(Planner, NeedsFewTermsForTypicalWeights) {
-  const std::vector<double> weights = random_weights(50000, 25);
-  EXPECT_LT(check(weights, goal_of(8e-7)), 1.45);
-  EXPECT_LT(check(weights, goal_of(7e-11)), 2.1);
+// The gaps are those that 50,000 variants allow in single and in double precision.
+TEST(Planner, NeedsOneTermInSinglePrecisionAndTwoInDouble) {
+  EXPECT_NEAR(check(weights_of(50000, 0.05, 5e-6), cpu::kArithmetic.terms, 6e-5 / 5e-6).terms, 1,
+              0.05);
+  EXPECT_NEAR(check(weights_of(50000, 0.05, 2e-12), cpu::kArithmetic.terms, 5e-9 / 2e-12).terms, 2,
+              0.05);
 }
 
-TEST(Planner, EqualWeightsAreExactWithOneTermAndZerosHaveNone) {
-  std::vector<double> weights(1000, 0.7);
-  weights.resize(2000, 0);
-  EXPECT_EQ(check(weights, goal_of(0)), 0.5);
-  EXPECT_EQ(check(std::vector<double>(5, 0), goal_of(0)), 0);
+// Equal weights have one bracket, so rounding to the nearer end would move them all one way.
+TEST(Planner, DrawsLeaveNoBias) {
+  std::vector<Weight> weights;
+  for (const Weight& weight : weights_of(40, 0.05, 1e-6))
+    weights.insert(weights.end(), 1000, weight);
+  const Planned planned = check(weights, kFewScales, 2000);
+  EXPECT_LT(std::abs(planned.bias), 4);
+  EXPECT_NEAR(planned.terms, 1, 0.5);
+}
+
+TEST(Planner, ThreadsChangeNoWeight) {
+  const std::vector<Weight> weights = weights_of(5000, 0.01, 1e-9);
+  EXPECT_TRUE(check(weights, cpu::kArithmetic.terms, 5, 1).rounded.quanta ==
+              check(weights, cpu::kArithmetic.terms, 5, 7).rounded.quanta);
+}
+
+TEST(Planner, EqualWeightsTakeOneTermAndZerosNone) {
+  std::vector<Weight> weights(1000, {700000, 0.001, {}});
+  weights.resize(2000, {0, 0, {}});
+  EXPECT_NEAR(check(weights, cpu::kArithmetic.terms, 0).terms, 0.5, 1e-9);
 }
 
 }  // namespace

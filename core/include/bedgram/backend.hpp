@@ -1,9 +1,6 @@
 #pragma once
 
-#include <array>
-#include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -11,87 +8,22 @@
 #include <string_view>
 #include <vector>
 
+#include "bedgram/program.hpp"
 #include "bedgram/range.hpp"
 #include "bedgram/view.hpp"
 
 // The one interface that a device implements. It knows codes and tables, and no genetics.
 namespace bedgram {
 
-// What a variant adds for the samples i (a row) and j (a column): table[code of i][code of j].
-template <typename Value>
-using PairTable = std::array<std::array<Value, 4>, 4>;
+// What a back end wants of a plan. It must not depend on the machine, as the result's bits follow
+// from it.
+struct Arithmetic {
+  int number;  // that tells a stopped job's rows from those of another back end
+  TermLimits terms;
 
-// Variants whose integer tables are summed exactly, then scaled and added to the float64 result.
-struct Run {
-  static constexpr std::size_t kLongest = 8192;
-
-  double scale;
-  int bits;          // 16, 32 or 64: every pair's sum fits in an integer of this width
-  bool is_unsigned;  // never with 64 bits
-  Indices variants;  // in the view
-
-  // No entry of a table is larger in magnitude. Small ones allow narrower integers on the way.
-  double largest_entry = HUGE_VAL;
+  // If it can screen: only one whose sums are exact can, as the host computes the survivors.
+  std::optional<TermLimits> screen_terms;
 };
-
-// The table left[code of i] * right[code of j], for a device that multiplies int8 matrices.
-struct Term {
-  Index variant;  // in the view
-  std::array<std::int8_t, 4> left;
-  std::array<std::int8_t, 4> right;
-};
-
-// Terms that are summed exactly in int32, then scaled and added to the float64 result.
-struct Panel {
-  double scale;
-  Range terms;
-};
-
-using RowTable = std::array<std::int32_t, 4>;
-
-// One digit of the missing rows' tables, in fixed point.
-struct RowLayer {
-  double scale;
-  std::vector<RowTable> tables;
-};
-
-// At these variants a missing call of i adds scale * table[code of j] to (i, j) and to (j, i).
-struct MissingRows {
-  Indices variants;
-  std::vector<RowLayer> layers;
-  double rate = 0;  // of missing calls, at these variants
-};
-
-// For a device that multiplies float64 matrices: values[code of i] * values[code of j].
-struct RealTerms {
-  Indices variants;
-  std::vector<std::array<double, 4>> values;
-};
-
-// One sum over variants, for every pair of samples.
-struct Program {
-  // Every back end takes runs. Any thread may ask for a variant's table, given its run's scale.
-  // At least one row of each table is zero.
-  std::vector<Run> runs;
-  std::function<PairTable<std::int64_t>(Index variant, double scale)> table_of;
-
-  // The rest is only for those whose Arithmetic asks for it.
-  std::vector<Term> terms;
-  std::vector<Panel> panels;
-  MissingRows missing_rows;
-  RealTerms real_terms;
-
-  [[nodiscard]] bool empty() const {
-    return runs.empty() && terms.empty() && missing_rows.variants.empty() &&
-           real_terms.variants.empty();
-  }
-};
-
-// How a back end does best at a weighted product of dosages.
-enum class Arithmetic { tables, int8_terms, real_terms };
-
-// The most terms of magnitude 127 * 127 whose sum fits in an int32, as a round number.
-constexpr std::size_t kLongestPanel = 131072;
 
 struct StageTime {
   std::string stage;
@@ -114,6 +46,12 @@ struct Block {
   }
 };
 
+// A block that is to be overwritten with the sums of a program.
+struct Request {
+  std::size_t program;
+  Block block;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -121,11 +59,15 @@ class Backend {
   [[nodiscard]] virtual std::string describe() const = 0;
   [[nodiscard]] virtual Arithmetic arithmetic() const = 0;
 
+  // Whether it works between submit() and collect(), so that a second set of blocks pays.
+  [[nodiscard]] virtual bool overlaps() const = 0;
+
   // The block side beyond which nothing is gained, and the host memory that a side needs besides
   // the blocks themselves.
   [[nodiscard]] virtual std::size_t best_side() const = 0;
-  [[nodiscard]] virtual std::size_t working_bytes(std::size_t side,
-                                                  std::span<const Program> programs) const = 0;
+  [[nodiscard]] virtual std::size_t working_bytes(const View& view,
+                                                  std::span<const Program> programs,
+                                                  std::size_t side) const = 0;
 
   // Gets ready for blocks up to `side`. The view and the programs must outlive their computation.
   virtual void load(const View& view, std::span<const Program> programs, std::size_t side) = 0;
@@ -134,10 +76,15 @@ class Backend {
   // each.
   [[nodiscard]] virtual std::size_t tile_side() const = 0;
 
-  // Overwrites the block with the sums of a program that is not empty. An entry's bits do not
-  // depend on the block that it is computed in. `on_progress` gets the share that is done.
-  virtual void compute(std::size_t program, const Block& block,
-                       const std::function<void(double)>& on_progress) = 0;
+  // Starts on some requests, and returns. An entry's bits do not depend on the block that it is
+  // computed in. collect() or abandon() must follow before the next call.
+  virtual void submit(std::vector<Request> requests) = 0;
+
+  // Returns when their blocks are filled. `on_progress` gets the share that is done.
+  virtual void collect(const std::function<void(double)>& on_progress) = 0;
+
+  // Returns when it no longer touches the blocks. It does not throw.
+  virtual void abandon() = 0;
 
   // Time on the devices themselves, which overlaps the host's.
   [[nodiscard]] virtual std::vector<StageTime> device_times() const { return {}; }
@@ -156,9 +103,6 @@ struct Columns {
     return {column(columns.begin), columns.size(), stride};
   }
 };
-
-// The number that each code of one variant stands for.
-using CodeValues = std::array<double, 4>;
 
 // Products of Z, a view whose codes stand for numbers, with dense columns. They are float64 sums,
 // and NaN and infinity spread as in any matrix product. `on_progress` gets the share that is done.

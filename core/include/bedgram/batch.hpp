@@ -46,6 +46,7 @@ struct Outcome {
   std::vector<std::string> summary;
   std::vector<std::string> warnings;
   std::vector<StageTime> times;
+  std::vector<StageTime> device_times;
   double parallel_seconds = 0;
 
   // Adds a line that names the files, and returns the whole text of their log.

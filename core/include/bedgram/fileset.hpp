@@ -103,7 +103,8 @@ class Fileset final : public Source {
   // With each .bim and .fam.
   [[nodiscard]] std::vector<std::string> all_paths() const;
 
-  [[nodiscard]] const std::uint8_t* find_row(Index variant, Range bytes) const override;
+  std::size_t find_rows(std::span<const Index> variants, Range bytes,
+                        const std::uint8_t** places) const override;
   void copy_rows(std::span<const Index> variants, Range bytes, std::uint8_t* target) const override;
   void require_unchanged() const override;
 
@@ -117,7 +118,7 @@ class Fileset final : public Source {
 
   void add_part(const std::string& prefix, Access access, const KnownSizes& known,
                 ChromosomePlaces& places);
-  void add_variant(std::string_view chromosome, ChromosomePlaces& places);
+  void add_variants(std::string_view chromosome, std::size_t count, ChromosomePlaces& places);
   void look_for_overlap();
 
   std::vector<Part> parts_;

@@ -26,8 +26,9 @@ struct GpuSettings {
 
 // Its functions throw an Error of Fault::device that names the cause if no GPU can be used.
 struct GpuModule {
-  // Raise it with any change to what crosses this boundary: this file, backend.hpp, View, Source.
-  static constexpr int kInterface = 3;
+  // Raise it with any change to what crosses this boundary: this file, Backend, Program, View,
+  // Source.
+  static constexpr int kInterface = 4;
 
   int interface;
   const char* version;

@@ -10,6 +10,7 @@
 #include "bedgram/context.hpp"
 #include "bedgram/grm_options.hpp"
 #include "bedgram/selection.hpp"
+#include "bedgram/stats.hpp"
 
 namespace bedgram {
 
@@ -100,7 +101,7 @@ class PairSink : public GrmSink {
 
 struct GrmReport {
   std::size_t variants_used = 0;
-  std::size_t terms = 0;  // int8 products for each pair of samples, on a GPU
+  std::size_t terms = 0;  // in the plan, for each pair of samples
   std::string device;
   std::vector<std::string> summary;  // what was used, what was left out and why, and on what
   std::vector<std::string> warnings;
@@ -112,8 +113,11 @@ struct GrmReport {
 // What decides a job's numbers, so that files of two runs can be told apart.
 struct GrmIdentity {
   std::string settings;
-  std::string arithmetic;       // changes the last bits only
-  std::vector<double> numbers;  // each variant's frequency and weight
+  std::string arithmetic;  // changes the last bits only
+
+  // Each variant's frequency and weight. Any thread may read some, while the job lives.
+  std::size_t number_count;
+  std::function<void(std::size_t first, std::span<double> numbers)> read_numbers;
 };
 
 struct BackendChoice;
@@ -149,6 +153,12 @@ class GrmJob {
 
   // The samples and variants that are used. Against a reference, its samples come first.
   [[nodiscard]] View genotypes() const;
+
+  // Their variants, from a job that has ended.
+  [[nodiscard]] Indices take_variants() &&;
+
+  // Of a counting method: each sample's at those variants.
+  [[nodiscard]] std::span<const Counts> calls() const;
 
   [[nodiscard]] GrmIdentity identity() const;
   [[nodiscard]] std::size_t memory_bytes() const;

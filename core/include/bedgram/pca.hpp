@@ -16,6 +16,8 @@ struct PcaOptions {
 
   // Every component has |G u - lambda u| <= tolerance * lambda.
   double tolerance = 1e-6;
+
+  bool has_loadings = true;  // and the rest that a projection needs
 };
 
 // With Z = (counts - centers) / scales, and 0 for a missing call, the mean-imputed GRM is

@@ -76,4 +76,6 @@ std::vector<Area> lower_tiles(const Area& area, std::size_t side);
 // 0, 1, ..., count - 1.
 Indices all_indices(std::size_t count);
 
+Indices indices_in(Range range);
+
 }  // namespace bedgram

@@ -19,11 +19,16 @@ struct RelatedPair {
   std::uint32_t shared;  // variants that are called in both
   std::uint32_t both_heterozygous;
   std::uint32_t opposite_homozygotes;
-  double kinship;  // KING-robust; for inbred duplicates, from their share of identical calls
   std::uint32_t one_heterozygous;
+  double kinship;  // KING-robust; for inbred duplicates, from their share of identical calls
 
   // 0 for duplicates and twins, and none beyond the third.
-  [[nodiscard]] std::optional<int> degree() const;
+  [[nodiscard]] std::optional<int> degree() const {
+    for (std::size_t at = 0; at < kDegreeCutoffs.size(); ++at) {
+      if (kinship >= kDegreeCutoffs[at]) return static_cast<int>(at);
+    }
+    return std::nullopt;
+  }
 };
 
 struct Relatives {

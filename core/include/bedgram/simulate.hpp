@@ -14,6 +14,7 @@ struct Cohort {
   std::size_t variants = 10000;
   double min_maf = 0.01;  // ancestral frequencies are log-uniform between the two
   double max_maf = 0.5;
+  bool is_uniform = false;  // in place of log-uniform
   double missing_rate = 0;
   std::size_t families = 0;  // each has two parents and `children`; they come first
   std::size_t children = 2;

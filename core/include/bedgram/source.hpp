@@ -19,9 +19,10 @@ class Source {
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
 
-  // Some bytes of a row, or null if they have to be copied.
-  [[nodiscard]] virtual const std::uint8_t* find_row(Index /*variant*/, Range /*bytes*/) const {
-    return nullptr;
+  // Sets where some bytes of the first rows lie. Returns for how many: the next has to be copied.
+  virtual std::size_t find_rows(std::span<const Index> /*variants*/, Range /*bytes*/,
+                                const std::uint8_t** /*places*/) const {
+    return 0;
   }
 
   // The same bytes of several rows, one after the other. Neighbours are read in one run.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -29,11 +30,13 @@ struct Counts {
   }
 
   // These three are NaN if nothing is called.
-  [[nodiscard]] double frequency() const;
-  [[nodiscard]] double maf() const;
-  [[nodiscard]] double heterozygosity() const;
+  [[nodiscard]] double frequency() const { return share(allele1(), 2 * called()); }
 
-  [[nodiscard]] double missing_rate() const;
+  [[nodiscard]] double maf() const { return share(std::min(allele1(), allele2()), 2 * called()); }
+
+  [[nodiscard]] double heterozygosity() const { return share(one_copy, called()); }
+
+  [[nodiscard]] double missing_rate() const { return share(missing, called() + missing); }
 };
 
 std::vector<Counts> count_by_variant(const View& view, const Context& context);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -92,7 +94,23 @@ class RowReader {
   // The codes of the view's samples, low bits first, then zeros up to a multiple of 64 samples.
   [[nodiscard]] std::size_t word_count() const { return words_.size(); }
 
-  void next(std::uint64_t* words);
+  void next(std::uint64_t* words) {
+    if (taken_ == found_.end) find_next_rows();
+    const std::size_t at = taken_++ - found_.begin;
+    if (at + kLookAhead < found_.size()) prefetch(places_[at + kLookAhead]);
+    const std::uint8_t* const bytes = places_[at];
+    if (!runs_.empty()) return gather(bytes, words);
+    const std::size_t last = (bytes_.size() - 1) / sizeof *words;
+    words[last | 1] = 0;
+    last == 1 ? std::memcpy(words, bytes, sizeof *words)
+              : std::memcpy(words, bytes, last * sizeof *words);
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes + last * sizeof word, sizeof word);
+    words[last] = word & last_word_mask_;
+  }
+
+  // Whether this variant of the view can be read without a copy.
+  [[nodiscard]] bool finds_in_memory(std::size_t variant) const;
 
   // The same, valid until the next call.
   std::span<const std::uint64_t> next() {
@@ -111,14 +129,26 @@ class RowReader {
   };
 
   void find_runs();
-  const std::uint8_t* next_bytes();
+  void find_next_rows();
+  void gather(const std::uint8_t* bytes, std::uint64_t* words) const;
+
+  // After the first lines the processor follows the stream by itself.
+  void prefetch(const std::uint8_t* bytes) const {
+    const std::size_t end = std::min<std::size_t>(bytes_.size(), 1024);
+    for (std::size_t at = 0; at < end; at += 64) __builtin_prefetch(bytes + at);
+    __builtin_prefetch(bytes + end - 1);
+  }
+
+  static constexpr std::size_t kLookAhead = 4;
 
   View view_;
   Range bytes_;
   std::vector<Run> runs_;  // empty if the bytes can be copied as they are
   Indices queue_;          // in the source
   std::size_t taken_ = 0;
-  Range copied_;  // of the queue
+  Range found_;                              // of the queue
+  std::vector<const std::uint8_t*> places_;  // of those rows
+  std::uint64_t last_word_mask_;
   std::vector<std::uint8_t> copies_;
   std::vector<std::uint64_t> words_;
 };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "algebra/lapack.hpp"
 #include "batch/loco_files.hpp"
@@ -7,6 +8,7 @@
 #include "batch/work_files.hpp"
 #include "bedgram/grm_io.hpp"
 #include "bedgram/inverse.hpp"
+#include "formats/checksum.hpp"
 #include "formats/ids.hpp"
 #include "model/model.hpp"
 #include "util/buffer.hpp"
@@ -112,6 +114,7 @@ class FileJob {
     outcome_.warnings = std::move(report.warnings);
     if (const auto warning = warning_of_spaces(samples_)) outcome_.warnings.push_back(*warning);
     outcome_.times = std::move(report.times);
+    outcome_.device_times = std::move(report.device_times);
     outcome_.parallel_seconds = report.parallel_seconds;
     if (!output_.part) return;
     outcome_.summary.push_back("Part " + with_commas(output_.part->number) + " of " +
@@ -178,11 +181,16 @@ class FileJob {
     const std::string ids = ids_text(IdStyle::plain, samples_, {0, samples_.size()}, true) +
                             ids_text(IdStyle::plain, columns_, {0, columns_.size()}, true);
     const View genotypes = job_->genotypes();
-    const std::string_view numbers(reinterpret_cast<const char*>(own.numbers.data()),
-                                   own.numbers.size() * sizeof(double));
+    const auto read_numbers = [&](Range bytes, char* target) {
+      std::vector<double> numbers(bytes.size() / sizeof(double));
+      own.read_numbers(bytes.begin / sizeof(double), numbers);
+      std::memcpy(target, numbers.data(), bytes.size());
+    };
+    const std::uint32_t of_numbers =
+        checksum_of(read_numbers, {0, own.number_count * sizeof(double)}, 0, job_->parallel_for());
     return {{std::string(format_.name), own.settings,
              counted(samples_.size(), "sample") + " (" + hex(checksum_of(ids)) + ")",
-             counted(genotypes.variants.size(), "variant") + " (" + hex(checksum_of(numbers)) + ")",
+             counted(genotypes.variants.size(), "variant") + " (" + hex(of_numbers) + ")",
              hex(checksum_of(genotypes, job_->parallel_for()))}};
   }
 

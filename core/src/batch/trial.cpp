@@ -50,8 +50,8 @@ double estimate_seconds(const Selection& selection, const GrmOptions& options,
   double seconds = 0;
   for (const StageTime& time : report.times) {
     const bool is_per_entry = time.stage == "center and divide" || time.stage == "write";
-    const bool is_per_block = time.stage == "find patterns" || time.stage == "look up" ||
-                              time.stage == "self-check" || time.stage == "wait for the device";
+    const bool is_per_block = time.stage == "wait for the sums" || time.stage == "self-check" ||
+                              time.stage == "survivors";
     if (is_per_entry) seconds += time.seconds;
     if (is_per_block) seconds += time.seconds * share(variants_used, report.variants_used);
   }

@@ -9,14 +9,10 @@ namespace {
 
 constexpr std::size_t kMostPerVariant = 4 + Steps::kMostNodesPerVariant;
 
-// A step ends when its entries fill twice the L1 cache. Smaller steps load the totals more often.
-constexpr std::size_t kStepBytes = 512 * kTotalBytes;
-static_assert(kStepBytes + kMostPerVariant * kTotalBytes <= kScratchBytes);
-
-// It also ends when its lists are so long that loading the totals hardly counts.
-constexpr std::size_t kLongLists = 24;
-
-constexpr std::size_t kMostEntries = 2 * kStepBytes / kTotalBytes + kMostPerVariant;
+// Packed entries take half the room.
+std::size_t most_entries(const LookUpBlocking& blocking) {
+  return 2 * blocking.step_bytes / kTotalBytes + kMostPerVariant;
+}
 
 std::size_t ones(std::uint64_t word) { return static_cast<std::size_t>(std::popcount(word)); }
 
@@ -29,7 +25,7 @@ std::size_t rows_in_both(const std::uint64_t* one, const std::uint64_t* other, s
 
 // For each code, the codes that it stands for as one bit each: all with its row of the table, or
 // none if an earlier code has that row.
-std::array<unsigned, 4> equal_rows(const PairTable<std::int64_t>& table) {
+std::array<unsigned, 4> equal_rows(const WholeTable& table) {
   std::array<unsigned, 4> codes{};
   for (unsigned code = 0; code < 4; ++code) {
     const auto differs = [&](unsigned other) {
@@ -46,19 +42,26 @@ std::array<unsigned, 4> equal_rows(const PairTable<std::int64_t>& table) {
 
 }  // namespace
 
-std::size_t Dictionary::bytes(std::size_t rows) {
-  return (round_up(kMostEntries, 64) + 2) * (rows / 8 + 24) +
-         RowLists::bytes(kMostEntries, (kLongLists + 1) * common_row(rows) + kMostEntries);
+std::size_t Dictionary::bytes(const LookUpBlocking& blocking, std::size_t rows) {
+  const std::size_t entries = most_entries(blocking);
+  return (round_up(entries, 64) + 2) * (rows / 8 + 24) +
+         RowLists::bytes(entries, (blocking.longest_lists + 1) * common_row(rows) + entries);
 }
 
-void Dictionary::start(std::size_t rows, Lanes lanes, Steps& steps) {
+std::size_t Dictionary::entry_bytes(const LookUpBlocking& blocking) {
+  return blocking.step_bytes + kMostPerVariant * kTotalBytes;
+}
+
+void Dictionary::start(const LookUpBlocking& blocking, std::size_t rows, Lanes lanes,
+                       Steps& steps) {
   steps_ = &steps;
   rows_ = rows;
   words_ = common_row(rows) / kStrip;
   lanes_ = lanes;
-  const std::size_t entry_bytes = lanes == Lanes::packed ? kTotalBytes / 2 : kTotalBytes;
-  place_step_ = entry_bytes / kPlaceUnit;
-  most_entries_ = kStepBytes / entry_bytes;
+  const std::size_t bytes = lanes == Lanes::packed ? kTotalBytes / 2 : kTotalBytes;
+  place_step_ = bytes / kPlaceUnit;
+  most_entries_ = blocking.step_bytes / bytes;
+  most_look_ups_ = blocking.longest_lists * common_row(rows);
   // An entry costs the time to make it, and its room in the cache for as long as the rows take.
   fewest_rows_ = 2 * Steps::kFewestRowsOfNode + rows / 128;
 
@@ -101,7 +104,7 @@ std::array<std::size_t, 4> Dictionary::split_codes(std::span<const std::uint64_t
 }
 
 void Dictionary::add(std::size_t variant, std::span<const std::uint64_t> words,
-                     const PairTable<std::int64_t>& table) {
+                     const WholeTable& table) {
   const std::array<std::size_t, 4> of_code = split_codes(words);
   const std::array<unsigned, 4> codes = equal_rows(table);
   std::array<std::size_t, 4> ranked{};  // the number of rows, and the code in the last two bits
@@ -146,14 +149,12 @@ void Dictionary::add(std::size_t variant, std::span<const std::uint64_t> words,
   }
   rank_open(variant);
   // A usual variant then still fits in the last 64 entries, which are transposed together.
-  if (magnitudes_.size() + 12 >= most_entries_ || look_ups_ >= kLongLists * count * kStrip)
-    finish();
+  if (magnitudes_.size() + 12 >= most_entries_ || look_ups_ >= most_look_ups_) finish();
 }
 
 std::size_t Dictionary::add_leaf(std::size_t variant, const std::array<std::int64_t, 4>& values) {
   const std::size_t entry = magnitudes_.size();
-  const std::size_t lane_bytes = lanes_ == Lanes::bits64 ? 8 : lanes_ == Lanes::bits32 ? 4 : 2;
-  steps_->add_leaf({static_cast<std::uint16_t>(variant), place_of(entry)}, values, lane_bytes);
+  steps_->add_leaf({static_cast<std::uint16_t>(variant), place_of(entry)}, values);
   const std::int64_t magnitude = std::max(
       {std::abs(values[0]), std::abs(values[1]), std::abs(values[2]), std::abs(values[3])});
   magnitudes_.push_back(lanes_ == Lanes::packed ? static_cast<std::uint8_t>(magnitude) : 0);

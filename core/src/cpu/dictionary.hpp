@@ -5,7 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "bedgram/backend.hpp"
+#include "bedgram/program.hpp"
+#include "bedgram/view.hpp"
 #include "cpu/row_lists.hpp"
 
 namespace bedgram::cpu {
@@ -15,16 +16,18 @@ namespace bedgram::cpu {
 class Dictionary {
  public:
   // The steps must outlive finish().
-  void start(std::size_t rows, Lanes lanes, Steps& steps);
+  void start(const LookUpBlocking& blocking, std::size_t rows, Lanes lanes, Steps& steps);
 
   // `words` has the rows' codes.
-  void add(std::size_t variant, std::span<const std::uint64_t> words,
-           const PairTable<std::int64_t>& table);
+  void add(std::size_t variant, std::span<const std::uint64_t> words, const WholeTable& table);
 
   void finish();
 
   // The most memory that it takes.
-  static std::size_t bytes(std::size_t rows);
+  static std::size_t bytes(const LookUpBlocking& blocking, std::size_t rows);
+
+  // The most that the entries of one of its steps take.
+  static std::size_t entry_bytes(const LookUpBlocking& blocking);
 
  private:
   // A new leaf is tried against at most so many earlier entries.
@@ -55,6 +58,7 @@ class Dictionary {
   Lanes lanes_{};
   std::size_t place_step_ = 0;
   std::size_t most_entries_ = 0;
+  std::size_t most_look_ups_ = 0;
   std::size_t fewest_rows_ = 0;  // of a node
   std::size_t most_open_ = 0;
   std::size_t score_shift_ = 0;  // that brings a number of rows below 256

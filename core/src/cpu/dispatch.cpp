@@ -1,5 +1,10 @@
 #include "cpu/dispatch.hpp"
 
+#ifdef __aarch64__
+#include <sys/auxv.h>
+#endif
+
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -9,21 +14,38 @@
 
 namespace bedgram::cpu {
 
-extern const Kernel kAvx512Kernel, kAvx2Kernel, kNeonKernel, kPortableKernel;
+extern const Kernel kAvx512Kernel, kAvx2Kernel, kPortableKernel;
+extern const DenseKernel kVnniProducts, kBitCounts, kUdotProducts;
+
+Kernel extended(Kernel kernel, const char* name, const char* instructions,
+                const DenseKernel* further) {
+  kernel.name = name;
+  kernel.instructions = instructions;
+  *std::ranges::find(kernel.dense, nullptr) = further;
+  return kernel;
+}
 
 std::vector<const Kernel*> usable_kernels() {
-  std::vector<const Kernel*> kernels;
+  std::vector<const Kernel*> kernels{&kPortableKernel};
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl")) {
-    kernels.push_back(&kAvx512Kernel);
-  }
+  static const Kernel vnni = extended(kAvx512Kernel, "avx512vnni", "AVX-512 VNNI", &kVnniProducts);
+  static const Kernel popcount =
+      extended(vnni, "avx512vpopcnt", "AVX-512 VNNI and VPOPCNTDQ", &kBitCounts);
+  const bool has_avx512 = __builtin_cpu_supports("avx512bw") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  const bool has_vnni = has_avx512 && __builtin_cpu_supports("avx512vnni");
   if (__builtin_cpu_supports("avx2")) kernels.push_back(&kAvx2Kernel);
+  if (has_avx512) kernels.push_back(&kAvx512Kernel);
+  if (has_vnni) kernels.push_back(&vnni);
+  if (has_vnni && __builtin_cpu_supports("avx512vpopcntdq")) kernels.push_back(&popcount);
 #elif defined(__aarch64__)
-  kernels.push_back(&kNeonKernel);
+  // Every Arm processor has NEON, so the portable kernel is compiled for it.
+  static const Kernel neon = extended(kPortableKernel, "neon", "NEON", nullptr);
+  static const Kernel dot = extended(neon, "neondot", "NEON dot products", &kUdotProducts);
+  kernels.push_back(&neon);
+  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) kernels.push_back(&dot);
 #endif
-  kernels.push_back(&kPortableKernel);
-  return kernels;
+  return {kernels.rbegin(), kernels.rend()};
 }
 
 const Kernel& chosen_kernel() {

@@ -9,6 +9,10 @@ namespace bedgram::cpu {
 // The kernels that this processor runs, fastest first.
 std::vector<const Kernel*> usable_kernels();
 
+// A kernel with one more dense kernel, if that is not null.
+Kernel extended(Kernel kernel, const char* name, const char* instructions,
+                const DenseKernel* further);
+
 // The one that BEDGRAM_KERNEL names, or else the fastest.
 const Kernel& chosen_kernel();
 

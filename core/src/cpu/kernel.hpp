@@ -3,12 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cpu/dense_kernel.hpp"
+
 // Kernel files are compiled for their own instruction set, so what they share must have internal
 // linkage. Of an inline function or a template, the linker could pick their copy for every caller.
 namespace bedgram::cpu {
 
-// A strip is 64 samples: 16 bytes of codes for each variant, one variant after another.
-constexpr std::size_t kStrip = 64;
+// A strip's codes take 16 bytes for each variant, one variant after another.
 constexpr std::size_t kStripBytes = 16;
 
 // A panel is as many columns as this many bytes hold totals for: 64, 32 or 16.
@@ -25,7 +26,6 @@ constexpr unsigned kLargestPacked = 127;
 // the largest unit that x86 scales an index by.
 using Place = std::uint16_t;
 constexpr std::size_t kPlaceUnit = 8;
-constexpr std::size_t kScratchBytes = 640 * kTotalBytes;
 
 // The entry of one code at one variant.
 struct Leaf {
@@ -43,8 +43,8 @@ struct Node {
 // The entries of some variants, and for each row a list of those that it adds.
 struct Step {
   const Leaf* leaves;
-  const void* leaf_values;  // for each leaf, one total's worth for each code of a column
-  const Node* nodes;        // in the order to make them
+  const std::int64_t* leaf_values;  // for each leaf, one for each code of a column
+  const Node* nodes;                // in the order to make them
 
   // Batches of equally long lists, so that the processor predicts their ends. A batch is its lists'
   // length and number, and then each list's row and places, from the last row to the first.
@@ -63,14 +63,24 @@ struct PanelSums {
   std::size_t first_row;  // those before it lie above the diagonal
   std::size_t end_row;
   std::size_t common_row;  // a further one, whose total belongs to every row
-  void* scratch;           // kScratchBytes, aligned to 64
+  void* scratch;           // for the entries, aligned to 64
   void* totals;            // kTotalBytes for each row up to the common one, aligned to 64
 
-  double scale;
+  // The totals, times `unit`, are added to these. One of the strides is 1.
+  std::int64_t* sums;  // of row 0
+  std::size_t row_stride;
+  std::size_t column_stride;
+  std::int64_t unit;
   bool is_unsigned;
-  bool overwrites;  // or else adds
-  double* sums;     // of row 0
-  std::size_t stride;
+};
+
+// The look-ups' sizes, which follow a processor's caches, and their speed.
+struct LookUpBlocking {
+  std::size_t tallest;        // rows of one task; their totals stay in L2
+  std::size_t step_bytes;     // of a step's entries; smaller steps load the totals more often
+  std::size_t longest_lists;  // on average; with longer ones, loading the totals hardly counts
+  std::size_t sparse_step;    // the most variants in a step of missing calls
+  double cycles;              // to add one entry of kTotalBytes
 };
 
 // Thin products take 32 variants at a time, as eight planes: each has a byte for every sample, with
@@ -99,13 +109,21 @@ struct ThinKernels {
   void (*scatter)(const Slab& slab);
 };
 
-// Every kernel gives the same bits: all are one source, and add in the same order.
+constexpr std::size_t kMostDenseKernels = 4;
+
+// What a processor runs. All give the same bits: integer sums are exact, and the thin products are
+// one source that adds in one order.
 struct Kernel {
   const char* name;
   const char* instructions;
 
+  LookUpBlocking look_ups;
+
   // For each kind of Lanes.
   void (*sum_pairs[4])(const PanelSums& panel);
+
+  // The first takes any term. Nulls follow the last.
+  const DenseKernel* dense[kMostDenseKernels];
 
   // Turns four rows of codes, one after the other, into a plane. `words` is even.
   void (*make_plane)(const std::uint64_t* rows, std::size_t words, std::uint8_t* plane);

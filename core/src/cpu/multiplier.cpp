@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cpu/backend.hpp"
-#include "cpu/sample_sums.hpp"
+#include "cpu/batch_sums.hpp"
 #include "cpu/slabs.hpp"
 
 namespace bedgram::cpu {

@@ -36,19 +36,15 @@ std::size_t Steps::bytes(std::size_t rows, std::size_t variants) {
 }
 
 Steps::Steps(std::uint8_t* storage, std::size_t rows, std::size_t variants)
-    : values_(storage),
-      leaves_(reinterpret_cast<Leaf*>(values_ + most_leaves(variants) * kValueBytes)),
+    : values_(reinterpret_cast<std::int64_t*>(storage)),
+      leaves_(reinterpret_cast<Leaf*>(storage + most_leaves(variants) * kValueBytes)),
       nodes_(reinterpret_cast<Node*>(leaves_ + most_leaves(variants))),
       lists_(reinterpret_cast<std::uint16_t*>(nodes_ + most_nodes(rows, variants))),
       end_(lists_ + most_list_size(rows, variants) - kListSlack) {}
 
-// Each value overwrites the high bytes of the one before.
-void Steps::add_leaf(Leaf leaf, const std::array<std::int64_t, 4>& values, std::size_t lane_bytes) {
+void Steps::add_leaf(Leaf leaf, const std::array<std::int64_t, 4>& values) {
+  std::memcpy(values_ + 4 * std::size_t{open_.leaf_count}, values.data(), kValueBytes);
   leaves_[open_.leaf_count++] = leaf;
-  for (const std::int64_t value : values) {
-    std::memcpy(values_ + value_bytes_, &value, sizeof value);
-    value_bytes_ += lane_bytes;
-  }
 }
 
 std::uint16_t* Steps::close(std::size_t batch_count, std::size_t list_size) {
@@ -57,7 +53,7 @@ std::uint16_t* Steps::close(std::size_t batch_count, std::size_t list_size) {
   }
   steps_.push_back({leaves_, values_, nodes_, lists_, open_.leaf_count, open_.node_count,
                     static_cast<std::uint32_t>(batch_count)});
-  values_ += std::exchange(value_bytes_, 0);
+  values_ += 4 * std::size_t{open_.leaf_count};
   leaves_ += open_.leaf_count;
   nodes_ += open_.node_count;
   open_ = {};

@@ -24,7 +24,7 @@ class Steps {
 
   Steps(std::uint8_t* storage, std::size_t rows, std::size_t variants);
 
-  void add_leaf(Leaf leaf, const std::array<std::int64_t, 4>& values, std::size_t lane_bytes);
+  void add_leaf(Leaf leaf, const std::array<std::int64_t, 4>& values);
 
   void add_node(Node node) { nodes_[open_.node_count++] = node; }
 
@@ -36,11 +36,10 @@ class Steps {
  private:
   // Of the open step.
   Step open_{};
-  std::uint8_t* values_;
+  std::int64_t* values_;
   Leaf* leaves_;
   Node* nodes_;
   std::uint16_t* lists_;
-  std::size_t value_bytes_ = 0;
 
   const std::uint16_t* end_;
   std::vector<Step> steps_;

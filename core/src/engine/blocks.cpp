@@ -2,26 +2,29 @@
 
 #include <algorithm>
 
+#include "engine/low_overlap.hpp"
+
 namespace bedgram {
 namespace {
 
-// An odd number of cache lines a row spreads a column over all cache sets.
-std::size_t stride_for(std::size_t side) { return side + 8; }
-
+// With the rounded weights that its tables come from.
 std::size_t bytes_of(const Program& program) {
-  const MissingRows& rows = program.missing_rows;
-  std::size_t bytes =
-      program.terms.capacity() * sizeof(Term) +
-      program.real_terms.values.capacity() * (sizeof(Index) + sizeof(CodeValues)) +
-      rows.variants.capacity() * (sizeof(Index) + rows.layers.size() * sizeof(RowTable));
-  for (const Run& run : program.runs) bytes += run.variants.capacity() * sizeof(Index);
-  return bytes;
+  return program.variant_count() * (sizeof(Index) + (program.root_of ? 12 : 0)) +
+         program.term_count() * sizeof(Term);
 }
 
 bool needs_storage(std::size_t sum, const Model& model, const Plan& plan) {
-  const auto has_program = [&](const auto& programs) { return programs[sum].has_value(); };
+  const auto has_program = [&](const ProgramNumbers& programs) { return programs[sum].size() > 0; };
   return sum == kMain || (sum == kShared && model.counts_pairs()) ||
          std::ranges::any_of(plan.of_segment, has_program);
+}
+
+bool has_further_programs(const Plan& plan) {
+  const auto is_several = [](Range programs) { return programs.size() > 1; };
+  return (plan.screen && is_several(plan.screen->programs)) ||
+         std::ranges::any_of(plan.of_segment, [&](const ProgramNumbers& programs) {
+           return std::ranges::any_of(programs, is_several);
+         });
 }
 
 // As few as the side allows, and of about equal length, so that the last is no sliver.
@@ -44,31 +47,48 @@ Block part_of(const Block& block, const Area& area) {
 }
 
 Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend,
-               const MemoryBudget& budget, double held_bytes)
+               const MemoryBudget& budget, double held_bytes, std::size_t threads)
     : side_(std::min(backend.best_side(), round_up(model.sample_count(), kBlockAlignment))) {
-  std::vector<Buffer<double>*> used;
-  for (std::size_t sum = 0; sum < model.sum_count(); ++sum) {
-    for (std::size_t set = 0; set < (model.loco ? 2U : 1U); ++set) {
-      if (needs_storage(sum, model, plan)) used.push_back(&storage_[set][sum]);
-    }
-  }
   for (const Program& program : plan.programs) held_bytes += static_cast<double>(bytes_of(program));
+  const auto used = [&] {
+    const bool overlaps = backend.overlaps() && (model.loco || side_ < model.sample_count());
+    std::vector<Buffer<double>*> buffers;
+    for (std::size_t sum = 0; sum < model.sum_count(); ++sum) {
+      if (!needs_storage(sum, model, plan)) continue;
+      buffers.push_back(&storage_[kFirst][sum]);
+      if (overlaps) buffers.push_back(&storage_[kSecond][sum]);
+      if (model.loco) buffers.push_back(&storage_[kLocoTotal][sum]);
+    }
+    if (has_further_programs(plan)) buffers.push_back(&storage_[kFurtherProgram][kMain]);
+    return buffers;
+  };
   const auto bytes_needed = [&] {
+    const std::size_t mending =
+        std::ranges::any_of(plan.matrices, &MatrixPlan::may_have_low_overlap)
+            ? LowOverlap::bytes(low_overlap_side(side_), model.variants.size())
+            : 0;
+    const std::size_t tiles = ceil_div(side_, low_overlap_side(side_));
     return held_bytes +
-           static_cast<double>(used.size() * side_ * stride_for(side_) * sizeof(double) +
-                               backend.working_bytes(side_, plan.programs));
+           static_cast<double>(used().size() * side_ * stride_for(side_) * sizeof(double) +
+                               backend.working_bytes(model.view(), plan.programs, side_) +
+                               std::min(threads, tiles * tiles) * mending);
   };
   while (side_ > kBlockAlignment && !budget.fits(bytes_needed())) side_ -= kBlockAlignment;
   budget.require(bytes_needed(), "This job");
 
   side_ = round_up(even_pieces({0, model.sample_count()}, side_).front().size(), kBlockAlignment);
   bytes_ = static_cast<std::size_t>(bytes_needed());
-  for (Buffer<double>* buffer : used) buffer->reserve(side_ * stride_for(side_));
+  for (Buffer<double>* buffer : used()) buffer->reserve(side_ * stride_for(side_));
 }
 
-std::vector<Range> Blocks::bands(Range rows) const {
+// A band that begins among the columns has a square on the diagonal, so it ends where they do.
+std::vector<Range> Blocks::bands(Range rows, Range columns) const {
   if (rows.size() == 0) return {};
-  return even_pieces({rows.begin / kBlockAlignment * kBlockAlignment, rows.end}, side_);
+  const Range all{rows.begin / kBlockAlignment * kBlockAlignment, rows.end};
+  const std::size_t turn = round_up(columns.end, kBlockAlignment);
+  std::vector<Range> bands = even_pieces(all.within({0, turn}), side_);
+  for (const Range band : even_pieces(all.within({turn, rows.end}), side_)) bands.push_back(band);
+  return bands;
 }
 
 std::vector<Area> Blocks::areas(Range band, Range columns) const {
@@ -80,7 +100,7 @@ std::vector<Area> Blocks::areas(Range band, Range columns) const {
   return areas;
 }
 
-Planes Blocks::planes(const Area& area, std::size_t set) const {
+Planes Blocks::planes(const Area& area, Set set) const {
   Planes planes;
   for (std::size_t sum = 0; sum < planes.size(); ++sum) {
     planes[sum] = {area, storage_[set][sum].data(), stride_for(side_)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <vector>
@@ -16,13 +17,24 @@ using Planes = std::array<Block, 4>;
 // The same storage, seen through a part of its area.
 Block part_of(const Block& block, const Area& area);
 
-// Cuts the work into the largest blocks that memory allows, and stores one at a time.
+// An odd number of cache lines a row spreads a column over all cache sets.
+constexpr std::size_t stride_for(std::size_t side) { return side + 8; }
+
+// Of the squares in which pairs with little overlap are summed again.
+inline std::size_t low_overlap_side(std::size_t block_side) {
+  return std::clamp<std::size_t>(block_side / 256 * 64, 64, 512);
+}
+
+// Cuts the work into the largest blocks that memory allows, and stores those that are in hand.
 class Blocks {
  public:
+  // The back end fills one of the first two while the other is finished, if it can.
+  enum Set : std::size_t { kFirst, kSecond, kLocoTotal, kFurtherProgram, kSets };
+
   // `held_bytes` is what the job holds besides its plan. Throws if not even the smallest block
   // fits.
   Blocks(const Model& model, const Plan& plan, const Backend& backend, const MemoryBudget& budget,
-         double held_bytes);
+         double held_bytes, std::size_t threads);
 
   [[nodiscard]] std::size_t side() const { return side_; }
 
@@ -30,18 +42,19 @@ class Blocks {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
   // Bands of about equal height that cover these rows. The first may begin a little before them.
-  [[nodiscard]] std::vector<Range> bands(Range rows) const;
+  [[nodiscard]] std::vector<Range> bands(Range rows, Range columns) const;
 
   // From left to right, as far as the `columns` or the diagonal go.
   [[nodiscard]] std::vector<Area> areas(Range band, Range columns) const;
 
-  // Set 1 is for LOCO's totals.
-  [[nodiscard]] Planes planes(const Area& area, std::size_t set = 0) const;
+  [[nodiscard]] bool has(Set set) const { return storage_[set][kMain].data() != nullptr; }
+
+  [[nodiscard]] Planes planes(const Area& area, Set set) const;
 
  private:
   std::size_t side_;
   std::size_t bytes_ = 0;
-  std::array<std::array<Buffer<double>, 4>, 2> storage_;
+  std::array<std::array<Buffer<double>, 4>, kSets> storage_;
 };
 
 }  // namespace bedgram

@@ -24,7 +24,7 @@ Choice<Maker> choose(Device device, bool is_large, const Maker& on_gpu, const Ma
 }  // namespace
 
 BackendMaker gpu_backend(const GpuSettings& settings) {
-  return [settings](Team& team, Stopwatch&) {
+  return [settings](Team& team) {
     return load_gpu_module().make_backend(settings, team.parallel_for());
   };
 }
@@ -37,11 +37,9 @@ MultiplierMaker gpu_multiplier(const GpuSettings& settings) {
 
 BackendChoice choose_backend(Device device, double pairs, std::size_t variants,
                              const GpuSettings& settings) {
-  return {choose<BackendMaker>(device,
-                               pairs * static_cast<double>(variants) >= settings.smallest_job,
-                               gpu_backend(settings), [](Team& team, Stopwatch& stopwatch) {
-                                 return cpu::make_backend(cpu::chosen_kernel(), team, stopwatch);
-                               })};
+  return {choose<BackendMaker>(
+      device, pairs * static_cast<double>(variants) >= settings.smallest_job, gpu_backend(settings),
+      [](Team& team) { return cpu::make_backend(cpu::chosen_kernel(), team); })};
 }
 
 MultiplierChoice choose_multiplier(Device device, const View& view, std::size_t columns,

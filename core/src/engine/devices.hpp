@@ -6,12 +6,11 @@
 #include "bedgram/context.hpp"
 #include "bedgram/error.hpp"
 #include "bedgram/gpu_module.hpp"
-#include "util/stopwatch.hpp"
 #include "util/team.hpp"
 
 namespace bedgram {
 
-using BackendMaker = std::function<std::unique_ptr<Backend>(Team&, Stopwatch&)>;
+using BackendMaker = std::function<std::unique_ptr<Backend>(Team&)>;
 using MultiplierMaker =
     std::function<std::unique_ptr<Multiplier>(const View&, std::span<const CodeValues>, Team&)>;
 

@@ -67,27 +67,40 @@ void EntryMaker::finish(const MatrixPlan& matrix, const Planes& planes) {
     }
   });
   if (!needs_mending || !model_.counts_pairs()) return;
-  const std::vector<Area> tiles = lower_tiles(area, 256);
-  team_.for_each(tiles.size(),
-                 [&](std::size_t tile, std::size_t) { mend(matrix, planes, tiles[tile]); });
+  prepare_for_low_overlap();
+  const std::vector<Area> tiles = lower_tiles(area, tile_side_);
+  team_.for_each(tiles.size(), [&](std::size_t tile, std::size_t worker) {
+    mend(matrix, planes, tiles[tile], worker);
+  });
 }
 
-void EntryMaker::mend(const MatrixPlan& matrix, const Planes& planes, const Area& tile) {
+void EntryMaker::prepare_for_low_overlap() {
+  if (!low_overlap_ && model_.estimator->product != nullptr) {
+    low_overlap_.emplace(model_, plan_, error_, team_);
+  }
+}
+
+void EntryMaker::mend(const MatrixPlan& matrix, const Planes& planes, const Area& tile,
+                      std::size_t worker) {
   const Block& block = planes[kMain];
   std::vector<Pair> unshared;
   std::vector<Pair> barely_shared;
+  std::vector<double> counts;
   for (std::size_t row = tile.rows.begin; row < tile.rows.end; ++row) {
     const Range columns = tile.lower_columns(row);
     for (std::size_t column = columns.begin; column < columns.end; ++column) {
       const std::size_t at = block.offset(row, column);
       if (!std::isnan(block.values[at])) continue;
       block.values[at] = model_.unshared_entry;
-      (planes[kShared].values[at] == 0 ? unshared : barely_shared)
+      const double count = planes[kShared].values[at];
+      (count == 0 ? unshared : barely_shared)
           .push_back({static_cast<Index>(row), static_cast<Index>(column)});
+      if (count != 0) counts.push_back(count);
     }
   }
   record_unshared(matrix, unshared);
-  const std::vector<double> entries = direct_entries(matrix, barely_shared);
+  if (!low_overlap_) return;
+  const std::vector<double> entries = low_overlap_->entries(matrix, barely_shared, counts, worker);
   for (std::size_t at = 0; at < entries.size(); ++at) {
     block.values[block.offset(barely_shared[at].row, barely_shared[at].column)] = entries[at];
   }
@@ -99,6 +112,7 @@ std::vector<double> EntryMaker::finish(const MatrixPlan& matrix, std::span<const
   std::vector<double> entries;
   std::vector<Pair> unshared;
   std::vector<Pair> barely_shared;
+  std::vector<double> counts;
   std::vector<std::size_t> places;
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     Tally& tally = tallies[at];
@@ -109,31 +123,22 @@ std::vector<double> EntryMaker::finish(const MatrixPlan& matrix, std::span<const
       unshared.push_back(pairs[at]);
     } else if (is_product && tally[kMass] < matrix.planned_for) {
       barely_shared.push_back(pairs[at]);
+      counts.push_back(tally[kShared]);
       places.push_back(at);
     }
   }
   record_unshared(matrix, unshared);
+  if (places.empty()) return entries;
+  prepare_for_low_overlap();
+  constexpr std::size_t kPairs = 256;
   const Range all{0, places.size()};
-  team_.for_each(all.piece_count(256), [&](std::size_t number, std::size_t) {
-    const Range piece = all.piece(number, 256);
-    const std::vector<double> direct =
-        direct_entries(matrix, std::span(barely_shared).subspan(piece.begin, piece.size()));
-    for (std::size_t at = 0; at < direct.size(); ++at)
-      entries[places[piece.begin + at]] = direct[at];
+  team_.for_each(all.piece_count(kPairs), [&](std::size_t number, std::size_t worker) {
+    const Range piece = all.piece(number, kPairs);
+    const std::vector<double> own = low_overlap_.value().entries(
+        matrix, std::span(barely_shared).subspan(piece.begin, piece.size()),
+        std::span(counts).subspan(piece.begin), worker);
+    for (std::size_t at = 0; at < own.size(); ++at) entries[places[piece.begin + at]] = own[at];
   });
-  return entries;
-}
-
-std::vector<double> EntryMaker::direct_entries(const MatrixPlan& matrix,
-                                               std::span<const Pair> pairs) const {
-  std::vector<std::vector<Tally>> by_segment;
-  for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
-    by_segment.push_back(direct_tallies(
-        model_, pairs, matrix.has(segment) ? model_.segments[segment].variants : Range{}));
-  }
-  std::vector<double> entries;
-  for (const Tally& tally : matrix.total(by_segment))
-    entries.push_back(matrix.entry_of(model_, tally));
   return entries;
 }
 

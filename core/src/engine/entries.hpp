@@ -1,18 +1,25 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/blocks.hpp"
+#include "engine/low_overlap.hpp"
 
 namespace bedgram {
 
-// Turns sums into entries. Pairs that share less than the plan is accurate for get direct ones.
+// Turns sums into entries. Pairs that share less than the plan is accurate for get others.
 class EntryMaker {
  public:
-  EntryMaker(const Model& model, Team& team)
-      : model_(model), team_(team), unshared_(model.sample_count()) {}
+  EntryMaker(const Model& model, const Plan& plan, double error, std::size_t block_side, Team& team)
+      : model_(model),
+        plan_(plan),
+        error_(error),
+        tile_side_(low_overlap_side(block_side)),
+        team_(team),
+        unshared_(model.sample_count()) {}
 
   // In place: the main sum becomes the entries, and the shared one their counts.
   void finish(const MatrixPlan& matrix, const Planes& planes);
@@ -26,12 +33,16 @@ class EntryMaker {
 
  private:
   bool finish_row(const MatrixPlan& matrix, const Planes& planes, std::size_t row) const;
-  void mend(const MatrixPlan& matrix, const Planes& planes, const Area& tile);
-  std::vector<double> direct_entries(const MatrixPlan& matrix, std::span<const Pair> pairs) const;
+  void mend(const MatrixPlan& matrix, const Planes& planes, const Area& tile, std::size_t worker);
+  void prepare_for_low_overlap();
   void record_unshared(const MatrixPlan& matrix, std::span<const Pair> pairs);
 
   const Model& model_;
+  const Plan& plan_;
+  double error_;
+  std::size_t tile_side_;
   Team& team_;
+  std::optional<LowOverlap> low_overlap_;
   std::mutex unshared_mutex_;
   std::vector<std::size_t> unshared_;
 };

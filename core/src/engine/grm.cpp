@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "bedgram/text.hpp"
+#include "cpu/dispatch.hpp"
+#include "cpu/summer.hpp"
 #include "engine/runner.hpp"
 #include "engine/summary.hpp"
 #include "geno/aligner.hpp"
@@ -14,8 +16,8 @@
 namespace bedgram {
 namespace {
 
-// The last release that changed a bit of such a plan's result. A stopped job goes on only under the
-// same.
+// The first release whose rows keep the promised error for such a plan. A job that an earlier one
+// began starts anew.
 std::string release_of_arithmetic(const Plan& plan) {
   return plan.has_extreme_weights ? "0.4.0" : "0.2.0";
 }
@@ -25,7 +27,8 @@ double bytes_before_blocks(const Selection& selection, const GrmOptions& options
   const Selection& reference = options.against != nullptr ? *options.against : selection;
   const Fileset& fileset = reference.fileset();
   std::size_t samples = selection.samples().size();
-  std::size_t bytes = selection.fileset().bytes_held() + 64 * reference.variants().size();
+  std::size_t bytes = selection.fileset().bytes_held() +
+                      (options.weights.given() ? 48 : 40) * reference.variants().size();
   if (options.against != nullptr) {
     samples += reference.samples().size();
     bytes += fileset.bytes_held() + Aligner::bytes_for(fileset.variant_count(), true) +
@@ -40,8 +43,11 @@ double bytes_of_smallest_block(const Selection& selection, const GrmOptions& opt
                                std::size_t threads) {
   const std::size_t variants =
       (options.against != nullptr ? *options.against : selection).variants().size();
-  return static_cast<double>(300000 + 330000 * threads + 32 * variants +
-                             420 * std::min(variants, Run::kLongest));
+  constexpr std::size_t kPlanes = 300000;
+  constexpr std::size_t kOfPlan = 56;  // for each variant
+  return static_cast<double>(
+      kPlanes + kOfPlan * variants +
+      cpu::Summer::bytes(cpu::chosen_kernel(), threads, false, kBlockAlignment, variants));
 }
 
 // A block reads a short piece of every row, which only the page cache serves well.
@@ -208,21 +214,32 @@ View GrmJob::genotypes() const {
   return state_->original ? state_->original->view() : state_->model.view();
 }
 
+Indices GrmJob::take_variants() && {
+  return std::move((state_->original ? *state_->original : state_->model.genotypes).variants);
+}
+
 GrmIdentity GrmJob::identity() const {
   const Model& model = state_->model;
-  GrmIdentity identity{describe_method(state_->options),
-                       release_of_arithmetic(state_->runner->plan()) + "/" +
-                           std::to_string(static_cast<int>(state_->runner->backend().arithmetic())),
-                       {}};
-  identity.numbers.reserve(2 * model.variants.size() + model.segments.size());
-  for (const VariantModel& variant : model.variants) {
-    identity.numbers.push_back(variant.allele1_is_minor ? variant.mean : 2 - variant.mean);
-    identity.numbers.push_back(variant.weight);
-  }
-  for (const Segment& segment : model.segments) {
-    identity.numbers.push_back(static_cast<double>(segment.variants.end));
-  }
-  return identity;
+  const auto number_at = [&model](std::size_t at) {
+    if (at / 2 >= model.variants.size()) {
+      return static_cast<double>(model.segments[at - 2 * model.variants.size()].variants.end);
+    }
+    const VariantModel& variant = model.variants[at / 2];
+    return at % 2 == 1                ? variant.weight
+           : variant.allele1_is_minor ? variant.mean
+                                      : 2 - variant.mean;
+  };
+  return {describe_method(state_->options),
+          release_of_arithmetic(state_->runner->plan()) + "/" +
+              std::to_string(state_->runner->backend().arithmetic().number),
+          2 * model.variants.size() + model.segments.size(),
+          [number_at](std::size_t first, std::span<double> numbers) {
+            for (double& number : numbers) number = number_at(first++);
+          }};
+}
+
+std::span<const Counts> GrmJob::calls() const {
+  return state_->runner->plan().matrices.front().calls;
 }
 
 std::size_t GrmJob::memory_bytes() const { return state_->runner->bytes(); }
@@ -251,7 +268,7 @@ GrmReport GrmJob::report() const {
                    .times = state.stopwatch.times(),
                    .device_times = runner.backend().device_times(),
                    .parallel_seconds = state.team.parallel_seconds()};
-  for (const Program& program : runner.plan().programs) report.terms += program.terms.size();
+  for (const Program& program : runner.plan().programs) report.terms += program.term_count();
   report.summary.push_back(describe_method(state.options));
   if (state.temporary_bytes > 0) {
     report.summary.push_back("The genotypes are read in long runs, through a temporary copy of " +

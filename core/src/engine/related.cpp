@@ -1,80 +1,57 @@
 #include "bedgram/related.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <tuple>
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
+#include "engine/pair_counts.hpp"
 #include "engine/pair_rules.hpp"
 #include "model/conventions.hpp"
-#include "model/direct.hpp"
 
 namespace bedgram {
 namespace {
 
-enum PairCount : std::size_t { kBothHeterozygous = kMain, kOpposite = 2, kOneHeterozygous = 3 };
-
-constexpr Counting kPairCounts{.sum_count = 4, .count = [](int row, int column) {
-                                 const int distance = std::abs(row - column);
-                                 return Tally{row == 1 && column == 1 ? 1.0 : 0, 1,
-                                              distance == 2 ? 1.0 : 0, distance == 1 ? 1.0 : 0};
-                               }};
-
-std::vector<RelatedPair> count_genotypes(const GrmJob& job,
-                                         std::span<const PairSink::Entry> entries) {
-  constexpr std::size_t kAtOnce = 32768;
-  const Range all{0, entries.size()};
-  std::vector<RelatedPair> related;
-  related.reserve(all.size());
-  for (std::size_t number = 0; number < all.piece_count(kAtOnce); ++number) {
-    const auto piece = entries.subspan(number * kAtOnce, all.piece(number, kAtOnce).size());
-    std::vector<Pair> pairs;
-    for (const PairSink::Entry& entry : piece) pairs.push_back({entry.row, entry.column});
-    const std::vector<Tally> tallies =
-        count_pairs(job.genotypes(), kPairCounts, pairs, job.parallel_for());
-    for (std::size_t at = 0; at < pairs.size(); ++at) {
-      const auto count = [&](std::size_t sum) {
-        return static_cast<std::uint32_t>(tallies[at][sum]);
-      };
-      related.push_back({pairs[at].row, pairs[at].column, count(kShared), count(kBothHeterozygous),
-                         count(kOpposite), piece[at].value, count(kOneHeterozygous)});
-    }
-  }
-  return related;
-}
-
 struct PairsFound {
   std::vector<RelatedPair> pairs;  // with the method's entry as their kinship
   Indices variants;                // that were used
+  std::vector<Counts> calls;       // of each sample, at those
   GrmReport report;
 };
 
 PairsFound find_pairs(const Selection& selection, const GrmOptions& options,
                       const Context& context) {
-  // The pairs are in the end held in four forms.
-  GrmJob job(selection, options, context, {.sink_share = 1.0 / 3});
-  PairSink sink(options.cutoff.value_or(0),
-                job.sink_bytes() / 6 + selection.samples().size() * sizeof(PairSink::Entry));
-  job.run(sink, {0, selection.samples().size()});
-  std::erase_if(sink.entries, [](const PairSink::Entry& one) { return one.row == one.column; });
-  const std::span<const Index> variants = job.genotypes().variants;
-  PairsFound found{
-      count_genotypes(job, sink.entries), {variants.begin(), variants.end()}, job.report()};
+  PairsFound found;
+  std::vector<PairSink::Entry> entries;
+  {
+    // The pairs are in the end held in four forms.
+    GrmJob job(selection, options, context, {.sink_share = 1.0 / 3});
+    PairSink sink(options.cutoff.value_or(0),
+                  job.sink_bytes() / 6 + selection.samples().size() * sizeof(PairSink::Entry));
+    job.run(sink, {0, selection.samples().size()});
+    entries = std::move(sink.entries);
+    found.calls.assign(job.calls().begin(), job.calls().end());
+    found.report = job.report();
+    found.variants = std::move(job).take_variants();
+  }
+  std::erase_if(entries, [](const PairSink::Entry& one) { return one.row == one.column; });
+  found.pairs =
+      count_calls({&selection.fileset(), selection.samples(), found.variants}, entries, context);
   std::erase_if(found.pairs, [](const RelatedPair& pair) { return pair.shared == 0; });
   return found;
 }
 
-std::vector<RelatedPair> find_inbred_duplicates(const Selection& used,
-                                                std::span<const Counts> calls,
+std::vector<RelatedPair> find_inbred_duplicates(const Selection& selection, const PairsFound& used,
                                                 const PairRules& rules, const GrmOptions& king,
                                                 const Context& context) {
+  const std::vector<Counts>& calls = used.calls;
   Indices inbred = all_indices(calls.size());
   std::erase_if(inbred, [&](Index at) { return !rules.is_inbred(calls[at]); });
   if (inbred.size() < 2) return {};
   Indices in_fileset;
-  for (const Index at : inbred) in_fileset.push_back(used.samples()[at]);
-  Selection lines = used;
+  for (const Index at : inbred) in_fileset.push_back(selection.samples()[at]);
+  Selection lines = selection;
+  lines.pick_variants(used.variants);
   lines.pick_samples(in_fileset);
 
   // No pair has a lower IBS than its share of identical calls.
@@ -126,30 +103,19 @@ std::size_t add_duplicates(std::span<const RelatedPair> duplicates,
 
 }  // namespace
 
-std::optional<int> RelatedPair::degree() const {
-  const auto* const found =
-      std::ranges::find_if(kDegreeCutoffs, [&](double one) { return kinship >= one; });
-  return found == kDegreeCutoffs.end()
-             ? std::nullopt
-             : std::optional(static_cast<int>(found - kDegreeCutoffs.begin()));
-}
-
 Relatives find_relatives(const Selection& selection, GrmOptions options, const Context& context) {
   options.method = "king";
   options.cutoff = options.cutoff.value_or(kDegreeCutoffs.back());
   PairsFound found = find_pairs(selection, options, context);
   Relatives relatives{std::move(found.pairs), {}, std::move(found.report)};
-  Selection used = selection;
-  used.pick_variants(found.variants);
-  const std::vector<Counts> calls = count_by_sample(used.view(), context);
 
   if (!Rules(options).lists_pairs_by_king_alone) {
-    const PairRules rules(used.view(), context);
+    const PairRules rules({&selection.fileset(), selection.samples(), found.variants}, context);
     Context rest = context;
     rest.held_bytes += relatives.pairs.size() * sizeof(RelatedPair);
     rest.on_warning = nullptr;
-    const std::size_t added =
-        add_duplicates(find_inbred_duplicates(used, calls, rules, options, rest), relatives.pairs);
+    const std::size_t added = add_duplicates(
+        find_inbred_duplicates(selection, found, rules, options, rest), relatives.pairs);
     if (added > 0) {
       relatives.report.summary.push_back(
           "The share of identical calls shows " + counted(added, "pair") +
@@ -164,8 +130,8 @@ Relatives find_relatives(const Selection& selection, GrmOptions options, const C
   }
 
   std::vector<std::size_t> called;
-  called.reserve(calls.size());
-  for (const Counts& own : calls) called.push_back(own.called());
+  called.reserve(found.calls.size());
+  for (const Counts& own : found.calls) called.push_back(own.called());
   relatives.unrelated = find_unrelated(called, relatives.pairs);
   const auto kept = static_cast<std::size_t>(std::ranges::count(relatives.unrelated, true));
   relatives.report.summary.push_back("Found " + counted(relatives.pairs.size(), "related pair") +

@@ -7,6 +7,7 @@
 #include "bedgram/grm.hpp"
 #include "engine/devices.hpp"
 #include "engine/entries.hpp"
+#include "engine/pipeline.hpp"
 #include "engine/self_check.hpp"
 
 namespace bedgram {
@@ -51,15 +52,14 @@ class Runner {
     Area area;
     Area kept;
     GrmSink& sink;
-    std::function<void(double)> on_progress;
+    Pipeline& pipeline;
+    Pipeline::OnProgress on_progress;
   };
 
-  void run_block(const Task& task);
-  void run_loco(const Task& task, const SelfCheck& check);
-  void compute(ProgramNumber program, const Block& block,
-               const std::function<void(double)>& on_progress);
-  void compute_segment(std::size_t segment, const Planes& planes,
-                       const std::function<void(double)>& on_progress);
+  void add_block(const Task& task);
+  void add_loco(const Task& task);
+  void finish_screen(const Planes& planes, const Task& task, double cutoff);
+  [[nodiscard]] SelfCheck check_for(const Task& task) const;
   void finish(std::size_t matrix, const Planes& planes, const Task& task, const SelfCheck& check);
   void write(std::size_t matrix, const Block& entries, const double* counts, GrmSink& sink);
 

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <tuple>
 
+#include "cpu/lone_pairs.hpp"
 #include "model/direct.hpp"
-#include "plan/tables.hpp"
 
 namespace bedgram {
 namespace {
@@ -66,18 +65,29 @@ std::optional<std::vector<Pair>> find_survivors(const Model& model, const Plan& 
   return survivors;
 }
 
-std::vector<Tally> count_survivors(const Model& model, const Plan& plan,
+// The self-check has counted its probes already.
+std::vector<Tally> count_survivors(const Model& model, const Plan& plan, const SelfCheck& check,
                                    std::span<const Pair> pairs, Team& team) {
-  std::vector<Pair> apart;
-  std::ranges::copy_if(pairs, std::back_inserter(apart),
-                       [](Pair one) { return one.row != one.column; });
-  const std::vector<Tally> counted =
-      count_pairs(model.view(), *model.estimator->counting, apart, team.parallel_for());
-  std::vector<Tally> tallies;
-  auto next = counted.begin();
-  for (const Pair& pair : pairs) {
-    tallies.push_back(pair.row == pair.column ? plan.matrices.front().own[pair.row] : *next++);
+  const MatrixPlan& matrix = plan.matrices.front();
+  std::vector<Tally> tallies(pairs.size());
+  const std::vector<Tally> of_probes = check.tallies(matrix);
+  for (std::size_t at = 0; at < of_probes.size(); ++at) {
+    tallies[static_cast<std::size_t>(std::ranges::lower_bound(pairs, check.probes()[at]) -
+                                     pairs.begin())] = of_probes[at];
   }
+  std::vector<Pair> unknown;
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    if (pairs[at].row == pairs[at].column) {
+      tallies[at] = matrix.own[pairs[at].row];
+    } else if (tallies[at] == Tally{}) {
+      unknown.push_back(pairs[at]);
+      places.push_back(at);
+    }
+  }
+  const std::vector<Tally> counted = count_pairs(
+      model.view(), counts_by_code(*model.estimator->counting), unknown, team.parallel_for());
+  for (std::size_t at = 0; at < places.size(); ++at) tallies[places[at]] = counted[at];
   return tallies;
 }
 
@@ -86,13 +96,14 @@ std::vector<Tally> sum_survivors(const Model& model, const Plan& plan, std::span
                                  Team& team) {
   std::vector<Tally> tallies(pairs.size());
   for (std::size_t sum = 0; sum < model.sum_count(); ++sum) {
-    const ProgramNumber program = plan.of_segment.front()[sum];
-    const std::vector<double> sums =
-        program ? sum_runs_at(model.view(), plan.programs[*program], pairs, team)
-                : std::vector<double>(pairs.size());
+    const Range programs = plan.of_segment.front()[sum];
+    for (std::size_t number = programs.begin; number < programs.end; ++number) {
+      const std::vector<double> sums =
+          cpu::sum_at(model.view(), plan.programs[number], pairs, Crew(team));
+      for (std::size_t at = 0; at < pairs.size(); ++at) tallies[at][sum] += sums[at];
+    }
     for (std::size_t at = 0; at < pairs.size(); ++at) {
-      tallies[at][sum] =
-          sums[at] + plan.matrices.front().offsets[sum].at(pairs[at].row, pairs[at].column);
+      tallies[at][sum] += plan.matrices.front().offsets[sum].at(pairs[at].row, pairs[at].column);
     }
   }
   return tallies;
@@ -106,13 +117,11 @@ bool finish_screened(const Model& model, const Plan& plan, double cutoff, const 
   if (!survivors) return false;
   std::vector<Pair>& pairs = *survivors;
   pairs.insert(pairs.end(), check.probes().begin(), check.probes().end());
-  const auto key = [](const Pair& pair) { return std::tuple(pair.row, pair.column); };
-  std::ranges::sort(pairs, {}, key);
-  const auto are_same = [&](const Pair& one, const Pair& other) { return key(one) == key(other); };
-  pairs.erase(std::unique(pairs.begin(), pairs.end(), are_same), pairs.end());
+  std::ranges::sort(pairs);
+  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
 
   std::vector<Tally> tallies = model.estimator->counting != nullptr
-                                   ? count_survivors(model, plan, pairs, team)
+                                   ? count_survivors(model, plan, check, pairs, team)
                                    : sum_survivors(model, plan, pairs, team);
   const std::vector<double> values = entries.finish(plan.matrices.front(), pairs, tallies);
 

@@ -19,6 +19,8 @@ std::vector<Area> squares_of(const Area& area, std::size_t tile_side) {
   return squares;
 }
 
+}  // namespace
+
 // The tiles of a row, or of a column, share their probes, so that few samples have to be read.
 std::vector<Pair> probes_of(const Area& area, std::size_t side) {
   const auto pick = [&](Range range, unsigned draw) {
@@ -36,8 +38,6 @@ std::vector<Pair> probes_of(const Area& area, std::size_t side) {
   }
   return probes;
 }
-
-}  // namespace
 
 SelfCheck::SelfCheck(const Model& model, const Area& area, const Backend& backend, double error,
                      Team& team)

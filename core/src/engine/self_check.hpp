@@ -16,6 +16,10 @@ class SelfCheck {
 
   [[nodiscard]] const std::vector<Pair>& probes() const { return probes_; }
 
+  [[nodiscard]] std::vector<Tally> tallies(const MatrixPlan& matrix) const {
+    return matrix.total(tallies_);
+  }
+
   // `counts` has null values if there are none.
   void check(const MatrixPlan& matrix, const Block& entries, const Block& counts) const;
 
@@ -31,6 +35,9 @@ class SelfCheck {
   std::vector<Pair> probes_;
   std::vector<std::vector<Tally>> tallies_;  // of the probes, by segment
 };
+
+// Two pairs of each tile of this side.
+std::vector<Pair> probes_of(const Area& area, std::size_t side);
 
 // Ends a message about a failed check on this device.
 std::string blame(const std::string& device);

@@ -74,6 +74,7 @@ void PairSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
                                    " reach the cutoff of " + short_number(cutoff_) +
                                    ", which is too many for the memory. Raise the cutoff.");
   }
+  if (size > entries.capacity()) reserve_large(entries, std::max(size, 2 * entries.size()));
   entries.resize(size);
   parallel_for(rows.size(), [&](std::size_t place) {
     if (places[place] == ends[place]) return;
@@ -85,8 +86,9 @@ void PairSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
 }
 
 void PairSink::end_band(Range /*rows*/, const ParallelFor& /*parallel_for*/) {
-  std::ranges::sort(std::span(entries).subspan(std::exchange(sorted_, entries.size())), {},
-                    [](const Entry& entry) { return std::tuple(entry.row, entry.column); });
+  const std::span band = std::span(entries).subspan(std::exchange(sorted_, entries.size()));
+  const auto place = [](const Entry& entry) { return std::tuple(entry.row, entry.column); };
+  if (!std::ranges::is_sorted(band, {}, place)) std::ranges::sort(band, {}, place);
 }
 
 }  // namespace bedgram

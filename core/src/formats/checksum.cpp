@@ -44,7 +44,7 @@ std::uint32_t checksum_of(const ReadBytes& read, Range bytes, std::uint32_t befo
     }
     return checksum;
   };
-  return joined_checksum(bytes, 16 * kRead, 1, before, of_piece, parallel_for);
+  return joined_checksum(bytes, 4 * kRead, 1, before, of_piece, parallel_for);
 }
 
 std::uint32_t checksum_of(const View& view, const ParallelFor& parallel_for) {

@@ -12,6 +12,7 @@
 #include "io/bed.hpp"
 #include "io/bim.hpp"
 #include "io/fam.hpp"
+#include "util/buffer.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -106,14 +107,14 @@ void Fileset::look_for_overlap() {
   }
 }
 
-void Fileset::add_variant(std::string_view chromosome, ChromosomePlaces& places) {
-  if (!chromosome_of_.empty() && chromosomes_[chromosome_of_.back()] == chromosome) {
-    chromosome_of_.push_back(chromosome_of_.back());
-    return;
-  }
+void Fileset::add_variants(std::string_view chromosome, std::size_t count,
+                           ChromosomePlaces& places) {
   const auto [place, is_new] = places.emplace(chromosome, static_cast<Index>(chromosomes_.size()));
   if (is_new) chromosomes_.emplace_back(chromosome);
-  chromosome_of_.push_back(place->second);
+  if (chromosome_of_.size() + count > chromosome_of_.capacity()) {
+    reserve_large(chromosome_of_, 2 * (chromosome_of_.size() + count));
+  }
+  chromosome_of_.insert(chromosome_of_.end(), count, place->second);
 }
 
 void Fileset::add_part(const std::string& prefix, Access access, const KnownSizes& known,
@@ -133,12 +134,14 @@ void Fileset::add_part(const std::string& prefix, Access access, const KnownSize
   const std::size_t first_variant = variant_count();
   std::optional<BimFile> bim;
   if (known.variants.empty()) {
-    bim.emplace(bim_path, [&](std::string_view chromosome) { add_variant(chromosome, places); });
+    bim.emplace(bim_path, [&](std::string_view chromosome, std::size_t count) {
+      add_variants(chromosome, count, places);
+    });
   }
   const BedShape shape{samples_.size(), bim ? bim->size() : known.variants[parts_.size()],
                        known.samples ? "as given" : fam_path, bim ? bim_path : "as given"};
   bed->set_shape(shape, access);
-  while (variant_count() < first_variant + shape.variants) add_variant("0", places);
+  if (!bim) add_variants("0", shape.variants, places);
   if (variant_count() > kMaxCount) {
     throw Error(Fault::input, bim_path + " brings the variants past bedgram's limit of " +
                                   with_commas(kMaxCount) + ".");
@@ -168,9 +171,15 @@ std::vector<Variant> Fileset::variants(std::span<const Index> positions) const {
   return records;
 }
 
-const std::uint8_t* Fileset::find_row(Index variant, Range bytes) const {
-  const Part& part = part_of(variant);
-  return part.bed->find_row(variant - part.first_variant, bytes);
+std::size_t Fileset::find_rows(std::span<const Index> variants, Range bytes,
+                               const std::uint8_t** places) const {
+  const Part* part = &parts_.front();
+  for (std::size_t at = 0; at < variants.size(); ++at) {
+    if (variants[at] - part->first_variant >= part->variant_count) part = &part_of(variants[at]);
+    places[at] = part->bed->find_row(variants[at] - part->first_variant, bytes);
+    if (places[at] == nullptr) return at;
+  }
+  return variants.size();
 }
 
 void Fileset::copy_rows(std::span<const Index> variants, Range bytes, std::uint8_t* target) const {

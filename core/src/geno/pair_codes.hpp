@@ -1,18 +1,22 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
-#include <optional>
+#include <list>
 #include <span>
 #include <vector>
 
-#include "bedgram/view.hpp"
+#include "geno/transposed.hpp"
 
 namespace bedgram {
 
 struct Pair {
   Index row;
   Index column;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
+  auto operator<=>(const Pair&) const = default;
 };
 
 // The codes of some pairs of a view's samples, sample by sample, one batch of variants at a time.
@@ -29,37 +33,35 @@ class PairCodes {
   template <typename Variants>
   void read(const Variants& variants) {
     source_->require_unchanged();
-    for (Side* side : {&rows_, &columns_}) {
-      side->reader.start(variants);
-      side->read(variants.size());
+    for (Side& side : sides_) {
+      side.reader.start(variants);
+      side.read(variants.size());
     }
   }
 
-  [[nodiscard]] const Codes& row(std::size_t pair) const { return rows_.of_pair(pair); }
+  [[nodiscard]] const Codes& row(std::size_t pair) const { return *rows_[pair]; }
 
-  [[nodiscard]] const Codes& column(std::size_t pair) const { return columns_.of_pair(pair); }
+  [[nodiscard]] const Codes& column(std::size_t pair) const { return *columns_[pair]; }
 
  private:
-  // Rows and columns are read apart, as they may lie far apart.
   struct Side {
-    Side(const View& view, std::span<const Pair> pairs, Index Pair::*member);
+    Side(const View& view, Indices own_samples);
     Side(const Side&) = delete;
     Side& operator=(const Side&) = delete;
 
     void read(std::size_t count);
 
-    [[nodiscard]] const Codes& of_pair(std::size_t pair) const { return codes[places[pair]]; }
+    [[nodiscard]] const Codes* codes_of(Index sample) const;
 
     Indices samples;  // in the source, each once
-    Indices places;   // of each pair's among them
-    RowReader reader;
-    std::vector<std::uint64_t> rows;  // 32 variants
+    TransposingReader reader;
     std::vector<Codes> codes;
   };
 
   const Source* source_;
-  Side rows_;
-  Side columns_;
+  std::list<Side> sides_;
+  std::vector<const Codes*> rows_;  // of each pair
+  std::vector<const Codes*> columns_;
 };
 
 }  // namespace bedgram

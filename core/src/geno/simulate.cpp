@@ -92,8 +92,10 @@ double drift(double frequency, double fst, Random& random) {
 
 void draw_variant(const Cohort& cohort, const std::vector<Member>& members, Random& random,
                   std::uint8_t* row) {
-  const double ancestral = cohort.min_maf * std::pow(cohort.max_maf / cohort.min_maf,
-                                                     std::uniform_real_distribution()(random));
+  const double place = std::uniform_real_distribution()(random);
+  const double ancestral = cohort.is_uniform
+                               ? cohort.min_maf + place * (cohort.max_maf - cohort.min_maf)
+                               : cohort.min_maf * std::pow(cohort.max_maf / cohort.min_maf, place);
   std::vector<std::uint64_t> thresholds(cohort.populations, threshold(ancestral));
   if (cohort.populations > 1) {
     for (std::uint64_t& own : thresholds) own = threshold(drift(ancestral, cohort.fst, random));

@@ -12,6 +12,22 @@ namespace {
 
 using Match = Alignment::Match;
 
+// Where some bytes of some rows lie: in the source's own memory, or else in a copy.
+struct SomeRows {
+  SomeRows(const Source& source, std::span<const Index> variants, Range bytes)
+      : places(variants.size()) {
+    if (bytes.size() == 0) return;
+    const std::size_t found = source.find_rows(variants, bytes, places.data());
+    copies.resize((variants.size() - found) * bytes.size());
+    if (!copies.empty()) source.copy_rows(variants.subspan(found), bytes, copies.data());
+    for (std::size_t at = found; at < places.size(); ++at)
+      places[at] = &copies[(at - found) * bytes.size()];
+  }
+
+  std::vector<const std::uint8_t*> places;
+  std::vector<std::uint8_t> copies;
+};
+
 // A row is the reference's bytes, then the other fileset's.
 class StackedRows final : public Source {
  public:
@@ -25,8 +41,21 @@ class StackedRows final : public Source {
 
   [[nodiscard]] std::size_t first_new_sample() const { return 4 * seam_; }
 
-  [[nodiscard]] const std::uint8_t* find_row(Index variant, Range bytes) const override {
-    return bytes.end <= seam_ ? reference_.find_row(variants_[variant], bytes) : nullptr;
+  // The other fileset's rows lie in memory as they are wanted, unless their alleles are swapped.
+  std::size_t find_rows(std::span<const Index> variants, Range bytes,
+                        const std::uint8_t** places) const override {
+    Indices own;
+    if (bytes.end <= seam_) {
+      for (const Index variant : variants) own.push_back(variants_[variant]);
+      return reference_.find_rows(own, bytes, places);
+    }
+    if (bytes.begin < seam_) return 0;
+    for (const Index variant : variants) {
+      const Match match = matches_[variant];
+      if (!match.found() || match.kind != Alignment::Kind::same) break;
+      own.push_back(match.place);
+    }
+    return other_.find_rows(own, {bytes.begin - seam_, bytes.end - seam_}, places);
   }
 
   void copy_rows(std::span<const Index> variants, Range bytes,
@@ -39,23 +68,21 @@ class StackedRows final : public Source {
     }
     const Range left = bytes.within({0, seam_});
     const Range right{std::max(bytes.begin, seam_) - seam_, std::max(bytes.end, seam_) - seam_};
-    std::vector<std::uint8_t> lefts(in_reference.size() * left.size());
-    std::vector<std::uint8_t> rights(in_other.size() * right.size());
-    if (!lefts.empty()) reference_.copy_rows(in_reference, left, lefts.data());
-    if (!rights.empty()) other_.copy_rows(in_other, right, rights.data());
+    const SomeRows lefts(reference_, in_reference, left);
+    const SomeRows rights(other_, in_other, right);
 
-    const std::uint8_t* next = rights.data();
+    auto next = rights.places.begin();
     for (std::size_t at = 0; at < variants.size(); ++at) {
-      target = std::copy_n(lefts.data() + at * left.size(), left.size(), target);
+      target = std::copy_n(lefts.places[at], left.size(), target);
       const Match match = matches_[variants[at]];
       if (!match.found()) {
         target = std::fill_n(target, right.size(), kAllMissing);
         continue;
       }
+      const std::uint8_t* const row = *next++;
       target = match.kind == Alignment::Kind::same
-                   ? std::copy_n(next, right.size(), target)
-                   : std::transform(next, next + right.size(), target, swap_homozygotes);
-      next += right.size();
+                   ? std::copy_n(row, right.size(), target)
+                   : std::transform(row, row + right.size(), target, swap_homozygotes);
     }
   }
 

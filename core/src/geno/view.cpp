@@ -14,17 +14,12 @@ bool is_whole_bytes(std::span<const Index> samples) {
   return samples.front() % 4 == 0 && std::ranges::adjacent_find(samples, is_gap) == samples.end();
 }
 
-void prefetch(const std::uint8_t* bytes, std::size_t size) {
-  // After the first lines the processor follows the stream by itself.
-  const std::size_t end = std::min<std::size_t>(size, 1024);
-  for (std::size_t at = 0; at < end; at += 64) __builtin_prefetch(bytes + at);
-  __builtin_prefetch(bytes + end - 1);
-}
-
 }  // namespace
 
 RowReader::RowReader(const View& view)
-    : view_(view), words_(round_up(view.samples.size(), 2 * kCodesPerWord) / kCodesPerWord) {
+    : view_(view),
+      last_word_mask_(~std::uint64_t{0} >> (0 - 2 * view.samples.size()) % 64),
+      words_(round_up(view.samples.size(), 2 * kCodesPerWord) / kCodesPerWord) {
   const auto [lowest, highest] = std::ranges::minmax(view.samples);
   bytes_ = {lowest / 4, highest / 4 + 1};
   if (!is_whole_bytes(view.samples)) find_runs();
@@ -49,44 +44,37 @@ void RowReader::start(Range variants) {
   const std::span<const Index> wanted = view_.only_variants(variants).variants;
   queue_.assign(wanted.begin(), wanted.end());
   taken_ = 0;
-  copied_ = {};
+  found_ = {};
 }
 
 void RowReader::start(std::span<const Index> variants) {
   start(Range{});
-  for (const Index variant : variants) queue_.push_back(view_.variants[variant]);
+  queue_.resize(variants.size());
+  for (std::size_t at = 0; at < variants.size(); ++at) queue_[at] = view_.variants[variants[at]];
 }
 
-const std::uint8_t* RowReader::next_bytes() {
-  constexpr std::size_t kLookAhead = 4;
-  const Source& source = *view_.source;
-  const std::size_t at = taken_++;
-  if (at >= copied_.end) {
-    if (const std::uint8_t* bytes = source.find_row(queue_[at], bytes_)) {
-      const std::uint8_t* later = at + kLookAhead < queue_.size()
-                                      ? source.find_row(queue_[at + kLookAhead], bytes_)
-                                      : bytes;
-      if (later != nullptr) prefetch(later, bytes_.size());
-      return bytes;
-    }
-    copied_ = {at, std::min(queue_.size(), at + ceil_div(kReadAhead, bytes_.size()))};
-    copies_.resize(std::max(copies_.size(), copied_.size() * bytes_.size() + Source::kSlack));
-    source.copy_rows(std::span(queue_).subspan(at, copied_.size()), bytes_, copies_.data());
+bool RowReader::finds_in_memory(std::size_t variant) const {
+  const std::uint8_t* place = nullptr;
+  return view_.source->find_rows(view_.variants.subspan(variant, 1), bytes_, &place) == 1;
+}
+
+void RowReader::find_next_rows() {
+  constexpr std::size_t kAtOnce = 256;
+  const std::span rest = std::span<const Index>(queue_).subspan(taken_);
+  places_.resize(std::min(kAtOnce, rest.size()));
+  std::size_t count = view_.source->find_rows(rest.first(places_.size()), bytes_, places_.data());
+  if (count == 0) {
+    count = std::min(rest.size(), ceil_div(kReadAhead, bytes_.size() + sizeof(void*)));
+    copies_.resize(std::max(copies_.size(), count * bytes_.size() + Source::kSlack));
+    view_.source->copy_rows(rest.first(count), bytes_, copies_.data());
+    places_.resize(count);
+    for (std::size_t at = 0; at < count; ++at) places_[at] = &copies_[at * bytes_.size()];
   }
-  return &copies_[(at - copied_.begin) * bytes_.size()];
+  found_ = {taken_, taken_ + count};
 }
 
-void RowReader::next(std::uint64_t* words) {
-  const std::uint8_t* bytes = next_bytes();
+void RowReader::gather(const std::uint8_t* bytes, std::uint64_t* words) const {
   words[word_count() - 2] = words[word_count() - 1] = 0;
-  if (runs_.empty()) {
-    std::memcpy(words, bytes, bytes_.size());
-    if (const std::size_t tail = view_.samples.size() % kCodesPerWord; tail != 0) {
-      words[view_.samples.size() / kCodesPerWord] &= (std::uint64_t{1} << (2 * tail)) - 1;
-    }
-    return;
-  }
-
   std::uint64_t word = 0;
   for (const Run& run : runs_) {
     std::uint64_t loaded = 0;

@@ -120,12 +120,6 @@ void BedFile::transpose() {
   }
 }
 
-const std::uint8_t* BedFile::find_row(std::size_t variant, Range bytes) const {
-  const std::size_t offset = variant * row_size_ + bytes.begin;
-  const bool has_slack = offset + bytes.size() + Source::kSlack <= variants_ * row_size_;
-  return rows_ != nullptr && has_slack ? rows_ + offset : nullptr;
-}
-
 void BedFile::copy_rows(std::span<const Index> variants, std::size_t first, Range bytes,
                         std::uint8_t* target) const {
   if (rows_ == nullptr) {

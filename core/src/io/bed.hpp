@@ -32,8 +32,14 @@ class BedFile {
 
   [[nodiscard]] bool is_mapped() const { return rows_ != nullptr; }
 
+  // Some bytes of a row, or null if they have to be copied.
+  [[nodiscard]] const std::uint8_t* find_row(std::size_t variant, Range bytes) const {
+    const std::size_t offset = variant * row_size_ + bytes.begin;
+    const bool has_slack = offset + bytes.size() + Source::kSlack <= variants_ * row_size_;
+    return rows_ != nullptr && has_slack ? rows_ + offset : nullptr;
+  }
+
   // As a Source does. The file's first row has the number `first` among the `variants`.
-  [[nodiscard]] const std::uint8_t* find_row(std::size_t variant, Range bytes) const;
   void copy_rows(std::span<const Index> variants, std::size_t first, Range bytes,
                  std::uint8_t* target) const;
 

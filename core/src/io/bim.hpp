@@ -14,8 +14,10 @@ namespace bedgram {
 // A .bim, kept as text and split again on demand: most jobs need only the chromosomes.
 class BimFile {
  public:
-  // `on_variant` gets the chromosome of each variant in turn.
-  BimFile(const std::string& path, const std::function<void(std::string_view)>& on_variant);
+  // Gets each stretch of variants on one chromosome in turn.
+  using OnVariants = std::function<void(std::string_view chromosome, std::size_t count)>;
+
+  BimFile(const std::string& path, const OnVariants& on_variants);
 
   [[nodiscard]] std::size_t size() const { return line_starts_.size(); }
 

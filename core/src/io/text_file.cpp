@@ -7,6 +7,7 @@
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
 #include "io/text_stream.hpp"
+#include "util/buffer.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -26,7 +27,7 @@ TextFile::TextFile(std::string path) : path_(std::move(path)) {
   if (!stream.append_to(text_)) return;
   std::error_code is_a_pipe;
   const std::size_t size = std::filesystem::file_size(path_, is_a_pipe);
-  if (!is_a_pipe) text_.reserve(std::min(size, 4 * TextStream::kLongestLine));
+  if (!is_a_pipe) reserve_large(text_, std::min(size, 4 * TextStream::kLongestLine));
   while (stream.append_to(text_)) {
   }
 }

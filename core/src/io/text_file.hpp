@@ -32,7 +32,9 @@ class TextFile {
     Line line;
     for (std::size_t start = 0; start < text_.size(); start += line.text.size() + 1) {
       line = {line_at(start), line.number + 1};
-      if (line.text.find_first_not_of(" \t") != std::string_view::npos) visit(line);
+      if (line.text.empty()) continue;
+      if (line.text[0] > ' ' || line.text.find_first_not_of(" \t") != std::string_view::npos)
+        visit(line);
     }
   }
 
@@ -69,6 +71,8 @@ std::string_view as_written(std::string_view field, std::string_view line);
 class IdColumn {
  public:
   void add(std::string_view field, std::string_view line);
+
+  void add_unquoted() { ++count_; }
 
   // Once every field has been added.
   [[nodiscard]] std::string_view id(std::string_view field, std::string_view line) const;

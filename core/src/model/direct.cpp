@@ -17,37 +17,47 @@ struct DirectValues {
   double mass;
 };
 
+// A missing call has the value 0, so only the masses need to know of it.
 template <bool HasMasses>
 Tally weigh(const Codes& row, const Codes& column, std::span<const DirectValues> values) {
   Tally tally{};
   for (std::size_t word = 0; word < row.size(); ++word) {
-    std::uint64_t shared =
+    const std::uint64_t shared =
         kLowBitOfEachCode & ~(bits_of(kMissing, row[word]) | bits_of(kMissing, column[word]));
     tally[kShared] += std::popcount(shared);
-    double sum = 0;
-    for (; shared != 0; shared &= shared - 1) {
-      const auto bit = static_cast<std::size_t>(std::countr_zero(shared));
-      const DirectValues& own = values[word * kCodesPerWord + bit / 2];
-      sum += own.weighted[row[word] >> bit & 3] * own.plain[column[word] >> bit & 3];
-      if (HasMasses) tally[kMass] += own.mass;
+    std::array<double, 4> sums{};
+#pragma GCC unroll 32
+    for (std::size_t at = 0; at < kCodesPerWord; ++at) {
+      const DirectValues& own = values[word * kCodesPerWord + at];
+      sums[at % 4] +=
+          own.weighted[row[word] >> (2 * at) & 3] * own.plain[column[word] >> (2 * at) & 3];
+      if (HasMasses) tally[kMass] += (shared >> (2 * at) & 1) != 0 ? own.mass : 0;
     }
-    tally[kMain] += sum;
+    tally[kMain] += (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
   if (!HasMasses) tally[kMass] = tally[kShared];
   return tally;
 }
 
+// For each of the three calls, a bit for every variant at which a sample has it.
+std::array<std::uint64_t, 3> by_call(const Codes& codes, std::size_t word) {
+  const auto [low, high] = BitPlanes(codes[word], codes[word + 1]);
+  return {~(low | high), high & ~low, high & low};
+}
+
 Tally count(const Codes& row, const Codes& column, const PairTable<Tally>& table) {
+  constexpr std::array kCalls{kTwoCopies, kOneCopy, kNoCopy};
+  std::array<int, 9> both{};
+  for (std::size_t word = 0; word < row.size(); word += 2) {
+    const std::array<std::uint64_t, 3> ones = by_call(row, word);
+    const std::array<std::uint64_t, 3> others = by_call(column, word);
+    for (std::size_t at = 0; at < both.size(); ++at)
+      both[at] += std::popcount(ones[at / 3] & others[at % 3]);
+  }
   Tally tally{};
-  for (const unsigned one : {kTwoCopies, kOneCopy, kNoCopy}) {
-    for (const unsigned other : {kTwoCopies, kOneCopy, kNoCopy}) {
-      int both = 0;
-      for (std::size_t word = 0; word < row.size(); ++word) {
-        both += std::popcount(bits_of(one, row[word]) & bits_of(other, column[word]));
-      }
-      for (std::size_t sum = 0; sum < tally.size(); ++sum)
-        tally[sum] += both * table[one][other][sum];
-    }
+  for (std::size_t at = 0; at < both.size(); ++at) {
+    const Tally& each = table[kCalls[at / 3]][kCalls[at % 3]];
+    for (std::size_t sum = 0; sum < tally.size(); ++sum) tally[sum] += both[at] * each[sum];
   }
   return tally;
 }
@@ -70,18 +80,37 @@ std::vector<Tally> tally_batches(const View& view, std::span<const Pair> pairs, 
   return tallies;
 }
 
-std::vector<Tally> count_batches(const View& view, const Counting& counting,
+std::vector<Tally> count_batches(const View& view, const PairTable<Tally>& table,
                                  std::span<const Pair> pairs, Range variants) {
-  const PairTable<Tally> table = counts_by_code(counting);
   return tally_batches(
       view, pairs, variants, [](Range) {},
       [&](const Codes& row, const Codes& column) { return count(row, column, table); });
 }
 
+std::vector<Tally> tally_piece(const Model& model, std::span<const Pair> pairs, Range variants) {
+  if (const Counting* counting = model.estimator->counting) {
+    return count_batches(model.view(), counts_by_code(*counting), pairs, variants);
+  }
+  std::vector<DirectValues> values(PairCodes::kBatch);
+  const auto prepare = [&](Range batch) {
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      const VariantModel& variant = model.variants[batch.begin + at];
+      values[at] = {model.values_of(variant), model.values_of(variant),
+                    model.mass_of(batch.begin + at)};
+      for (double& value : values[at].weighted) value *= variant.weight;
+    }
+  };
+  return tally_batches(model.view(), pairs, variants, prepare,
+                       [&](const Codes& row, const Codes& column) {
+                         return model.has_masses ? weigh<true>(row, column, values)
+                                                 : weigh<false>(row, column, values);
+                       });
+}
+
 }  // namespace
 
 // Counts are whole numbers, so the order in which the pieces end changes no bit.
-std::vector<Tally> count_pairs(const View& view, const Counting& counting,
+std::vector<Tally> count_pairs(const View& view, const PairTable<Tally>& table,
                                std::span<const Pair> pairs, const ParallelFor& parallel_for) {
   constexpr std::size_t kPairs = 8192;
   constexpr std::size_t kVariants = 8 * PairCodes::kBatch;
@@ -93,31 +122,12 @@ std::vector<Tally> count_pairs(const View& view, const Counting& counting,
   parallel_for(all.piece_count(kPairs) * across, [&](std::size_t item) {
     const Range own = all.piece(item / across, kPairs);
     const std::vector<Tally> piece =
-        count_batches(view, counting, pairs.subspan(own.begin, own.size()),
+        count_batches(view, table, pairs.subspan(own.begin, own.size()),
                       variants.piece(item % across, kVariants));
     const std::lock_guard lock(mutex);
     for (std::size_t at = 0; at < piece.size(); ++at) tallies[own.begin + at] += piece[at];
   });
   return tallies;
-}
-
-std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants) {
-  if (const Counting* counting = model.estimator->counting) {
-    return count_batches(model.view(), *counting, pairs, variants);
-  }
-  std::vector<DirectValues> values(PairCodes::kBatch);
-  const auto prepare = [&](Range batch) {
-    for (std::size_t at = 0; at < batch.size(); ++at) {
-      const VariantModel& variant = model.variants[batch.begin + at];
-      values[at] = {model.values_of(variant), model.values_of(variant), variant.mass};
-      for (double& value : values[at].weighted) value *= variant.weight;
-    }
-  };
-  return tally_batches(model.view(), pairs, variants, prepare,
-                       [&](const Codes& row, const Codes& column) {
-                         return model.has_masses ? weigh<true>(row, column, values)
-                                                 : weigh<false>(row, column, values);
-                       });
 }
 
 std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants,
@@ -126,7 +136,7 @@ std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pair
       round_up(std::max(2 * PairCodes::kBatch, variants.size() / 256), PairCodes::kBatch);
   std::vector<std::vector<Tally>> pieces(variants.piece_count(length));
   team.for_each(pieces.size(), [&](std::size_t piece, std::size_t) {
-    pieces[piece] = direct_tallies(model, pairs, variants.piece(piece, length));
+    pieces[piece] = tally_piece(model, pairs, variants.piece(piece, length));
   });
   std::vector<Tally> tallies(pairs.size());
   for (const std::vector<Tally>& piece : pieces) {

@@ -9,16 +9,12 @@
 // Tallies straight from the formula, in float64, with no plan, kernel or device.
 namespace bedgram {
 
-// Over some of the model's variants, on the calling thread. It costs little for the variants that
-// a pair does not share.
-std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants);
-
-// The same on all threads. The sums do not depend on how many there are.
+// Over some of the model's variants. The sums do not depend on the number of threads.
 std::vector<Tally> direct_tallies(const Model& model, std::span<const Pair> pairs, Range variants,
                                   Team& team);
 
-// Of any counting estimator, over a whole view, on all threads. It suits any number of pairs.
-std::vector<Tally> count_pairs(const View& view, const Counting& counting,
+// Of any table of counts, over a whole view, on all threads. It suits any number of pairs.
+std::vector<Tally> count_pairs(const View& view, const PairTable<Tally>& table,
                                std::span<const Pair> pairs, const ParallelFor& parallel_for);
 
 }  // namespace bedgram

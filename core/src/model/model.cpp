@@ -13,6 +13,7 @@
 #include "model/chromosome_rules.hpp"
 #include "model/conventions.hpp"
 #include "model/fates.hpp"
+#include "util/buffer.hpp"
 #include "util/strings.hpp"
 
 namespace bedgram {
@@ -38,6 +39,11 @@ struct Evidence {
   const Counts& all;
   const Counts& reference;
   const Counts& filtered;
+};
+
+struct Verdict {
+  Fate fate;
+  VariantModel variant;  // if it is used
 };
 
 double observed_variance(const Counts& counts) {
@@ -101,6 +107,7 @@ class ModelMaker {
     if (!verdict.note.empty()) model_.notes.push_back(verdict.note);
 
     Indices kept;
+    reserve_large(kept, selection_.variants().size());
     std::vector<std::string> names;
     std::vector<bool> seen(verdict.counts.size());
     for (const Index variant : selection_.variants()) {
@@ -177,25 +184,55 @@ class ModelMaker {
     return samples.empty() ? selection_.samples() : samples;
   }
 
-  void add_usable(const Indices& candidates) {
-    const auto count_unless_all = [&](const Indices& samples) {
-      return samples.size() < selection_.samples().size()
-                 ? count_by_variant({&fileset_, samples, candidates}, team_)
-                 : std::vector<Counts>{};
-    };
-    const std::vector<Counts> all =
-        count_by_variant({&fileset_, selection_.samples(), candidates}, team_);
-    const std::vector<Counts> reference = count_unless_all(reference_samples());
-    const std::vector<Counts> filtered = count_unless_all(filtered_samples());
-
-    model_.genotypes.variants.reserve(candidates.size());
-    model_.variants.reserve(candidates.size());
-    for (std::size_t at = 0; at < candidates.size(); ++at) {
-      const Fate fate =
-          add_if_usable(candidates[at], {all[at], (reference.empty() ? all : reference)[at],
-                                         (filtered.empty() ? all : filtered)[at]});
-      if (fate != Fate::used) ++left_out_[fate];
+  // A wave of variants is counted and judged on all threads, and then added in order.
+  void add_usable(std::span<const Index> candidates) {
+    constexpr std::size_t kPiece = 1024;
+    const std::array<Indices, 2> subsets{reference_samples(), filtered_samples()};
+    reserve_large(model_.genotypes.variants, candidates.size());
+    reserve_large(model_.variants, candidates.size());
+    const Range all{0, candidates.size()};
+    const std::size_t length = 32 * kPiece * team_.size();
+    std::vector<Verdict> verdicts(std::min(length, all.size()));
+    for (std::size_t number = 0; number < all.piece_count(length); ++number) {
+      const Range wave = all.piece(number, length);
+      team_.for_each(wave.piece_count(kPiece), [&](std::size_t item, std::size_t) {
+        const Range piece = wave.piece(item, kPiece);
+        judge(candidates.subspan(piece.begin, piece.size()), subsets,
+              &verdicts[piece.begin - wave.begin]);
+      });
+      for (std::size_t at = 0; at < wave.size(); ++at)
+        add(candidates[wave.begin + at], verdicts[at]);
     }
+    fileset_.require_unchanged();
+  }
+
+  // The subsets are the samples that give the frequencies, and those that the filters look at.
+  void judge(std::span<const Index> positions, const std::array<Indices, 2>& subsets,
+             Verdict* verdicts) const {
+    const std::vector<Counts> all = count_by_variant({&fileset_, selection_.samples(), positions});
+    std::array<std::vector<Counts>, 2> of_subset;
+    std::array<const Counts*, 2> counts{all.data(), all.data()};
+    for (std::size_t at = 0; at < 2; ++at) {
+      if (subsets[at].size() == selection_.samples().size()) continue;
+      of_subset[at] = count_by_variant({&fileset_, subsets[at], positions});
+      counts[at] = of_subset[at].data();
+    }
+    for (std::size_t at = 0; at < positions.size(); ++at) {
+      verdicts[at].fate = describe_variant(positions[at], {all[at], counts[0][at], counts[1][at]},
+                                           verdicts[at].variant);
+    }
+  }
+
+  void add(Index position, const Verdict& verdict) {
+    if (verdict.fate != Fate::used) {
+      ++left_out_[verdict.fate];
+      return;
+    }
+    model_.genotypes.variants.push_back(position);
+    model_.variants.push_back(verdict.variant);
+    model_.missing_calls += verdict.variant.missing_calls;
+    if (options_.frequencies.given() && std::isnan(options_.frequencies.values[position]))
+      ++estimated_;
   }
 
   // A variant with a given frequency counts even with no calls, so that more samples change
@@ -215,10 +252,9 @@ class ModelMaker {
     return maf > options_.max_maf ? Fate::common : Fate::used;
   }
 
-  Fate add_if_usable(Index position, const Evidence& calls) {
-    VariantModel variant;
-    if (model_.has_masses) variant.mass = options_.weights.values[position];
-    if (!(variant.mass > 0)) return Fate::no_weight;
+  Fate describe_variant(Index position, const Evidence& calls, VariantModel& variant) const {
+    variant = {};
+    if (model_.has_masses && !(options_.weights.values[position] > 0)) return Fate::no_weight;
     if (std::ranges::binary_search(options_.frequencies.of_unknown_strand, position)) {
       return Fate::unknown_strand;
     }
@@ -236,13 +272,7 @@ class ModelMaker {
         is_given ? given <= 0.5 : calls.reference.allele1() <= calls.reference.allele2();
     variant.observe(calls.all);
     variant.weight = weight_of(variant, calls.all, is_given);
-    if (!std::isfinite(variant.weight)) return Fate::constant_in_founders;
-
-    model_.genotypes.variants.push_back(position);
-    model_.variants.push_back(variant);
-    model_.missing_calls += calls.all.missing;
-    if (is_unlisted) ++estimated_;
-    return Fate::used;
+    return std::isfinite(variant.weight) ? Fate::used : Fate::constant_in_founders;
   }
 
   // 0 for a variant that has only the one allele of its frequency, or no calls.
@@ -263,30 +293,37 @@ class ModelMaker {
   void scale_masses() {
     const auto count = static_cast<double>(model_.variants.size());
     CompensatedSum mean;
-    for (const VariantModel& variant : model_.variants) mean.add(variant.mass / count);
-    for (VariantModel& variant : model_.variants) {
-      variant.mass /= mean.total;
-      variant.weight *= variant.mass;
+    const std::vector<double>& given = options_.weights.values;
+    for (const Index position : model_.genotypes.variants) mean.add(given[position] / count);
+    for (std::size_t at = 0; at < model_.variants.size(); ++at) {
+      model_.variants[at].weight *=
+          model_.masses.emplace_back(given[model_.genotypes.variants[at]] / mean.total);
     }
+  }
+
+  [[nodiscard]] Segment segment_of(Range variants) const {
+    const Index key = segment_key(model_.genotypes.variants[variants.begin]);
+    std::string name = options_.loco ? fileset_.chromosomes()[key] : "";
+    const WeightedProduct* product = rules_.estimator->product;
+    const auto count = static_cast<double>(variants.size());
+    if (product == nullptr) return {std::move(name), variants, count, count};
+    CompensatedSum mass;
+    CompensatedSum divisor;
+    for (std::size_t at = variants.begin; at < variants.end; ++at) {
+      mass.add(model_.mass_of(at));
+      divisor.add(model_.mass_of(at) * product->divisor(variance_of(model_.variants[at])));
+    }
+    return {std::move(name), variants, mass.total, divisor.total};
   }
 
   void add_segments() {
     const Indices& positions = model_.genotypes.variants;
-    const WeightedProduct* product = rules_.estimator->product;
-    for (std::size_t first = 0, end = 0; first < positions.size(); first = end) {
-      const Index key = segment_key(positions[first]);
-      CompensatedSum mass;
-      CompensatedSum divisor;
-      for (; end < positions.size() && segment_key(positions[end]) == key; ++end) {
-        const VariantModel& variant = model_.variants[end];
-        mass.add(variant.mass);
-        divisor.add(variant.mass *
-                    (product != nullptr ? product->divisor(variance_of(variant)) : 1));
-      }
-      model_.segments.push_back({options_.loco ? fileset_.chromosomes()[key] : "",
-                                 {first, end},
-                                 mass.total,
-                                 divisor.total});
+    const auto key_of = [&](Index position) { return segment_key(position); };
+    for (std::size_t first = 0; first < positions.size();) {
+      const auto end = std::ranges::upper_bound(positions, key_of(positions[first]), {}, key_of);
+      model_.segments.push_back(
+          segment_of({first, static_cast<std::size_t>(end - positions.begin())}));
+      first = model_.segments.back().variants.end;
     }
   }
 
@@ -354,10 +391,9 @@ void add_new_samples(const Selection& newcomers, const Selection& reference, Mod
 
 void VariantModel::observe(const Counts& counts) {
   missing_calls = counts.missing;
-  codes = 0;
-  for (unsigned code = 0; code < 4; ++code) {
-    if (counts.by_code()[code] > 0) codes |= static_cast<std::uint8_t>(1U << code);
-  }
+  codes = static_cast<std::uint8_t>(
+      (counts.two_copies > 0) << kTwoCopies | (counts.missing > 0) << kMissing |
+      (counts.one_copy > 0) << kOneCopy | (counts.no_copy > 0) << kNoCopy);
 }
 
 Model make_model(const Selection& selection, const GrmOptions& options, Team& team) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "bedgram/backend.hpp"
 #include "bedgram/grm_options.hpp"
+#include "bedgram/program.hpp"
 #include "bedgram/stats.hpp"
 #include "model/estimators.hpp"
 #include "util/team.hpp"
@@ -17,8 +17,7 @@ namespace bedgram {
 // weights are large.
 struct VariantModel {
   double mean = 0;    // of the dosage: 0 to 1
-  double weight = 0;  // the estimator's, times `mass`
-  double mass = 1;    // the user's weight, scaled to a mean of 1
+  double weight = 0;  // the estimator's, times the mass
   std::uint32_t missing_calls = 0;
   std::uint8_t codes = 0;  // bit c says whether any sample has the code c
   bool allele1_is_minor = true;
@@ -28,18 +27,16 @@ struct VariantModel {
   [[nodiscard]] bool has(unsigned code) const { return (codes >> code & 1) != 0; }
 
   // The code of two major alleles.
-  [[nodiscard]] unsigned base() const { return allele1_is_minor ? kNoCopy : kTwoCopies; }
+  [[nodiscard]] unsigned base() const { return static_cast<unsigned>(allele1_is_minor) * kNoCopy; }
 
-  // By code. A missing call is filled with the whole number nearest to the mean.
-  [[nodiscard]] std::array<int, 4> filled_dosages() const {
-    const int fill = mean > 0.5 ? 1 : 0;
-    return {allele1_is_minor ? 2 : 0, fill, 1, allele1_is_minor ? 0 : 2};
+  [[nodiscard]] Levels dosages() const {
+    return {static_cast<std::uint8_t>(1 << (2 * kOneCopy) |
+                                      2 << (2 * (kNoCopy + kTwoCopies - base())))};
   }
 
   // By code: the dosage less its mean, and 0 for a missing call.
   [[nodiscard]] CodeValues centered() const {
-    const std::array<int, 4> dosages = filled_dosages();
-    return {dosages[kTwoCopies] - mean, 0, dosages[kOneCopy] - mean, dosages[kNoCopy] - mean};
+    return {dosages().of(kTwoCopies) - mean, 0, 1 - mean, dosages().of(kNoCopy) - mean};
   }
 };
 
@@ -57,6 +54,7 @@ struct Model {
   Area wanted;  // of the lower triangle
   const Estimator* estimator = nullptr;
   std::vector<VariantModel> variants;
+  std::vector<double> masses;  // the user's weights, if any, scaled to a mean of 1
   std::vector<Segment> segments;
   bool loco = false;
   bool pairwise = false;  // the rule; it matters only if a call is missing
@@ -70,6 +68,10 @@ struct Model {
   [[nodiscard]] View view() const { return genotypes.view(); }
 
   [[nodiscard]] std::size_t sample_count() const { return genotypes.samples.size(); }
+
+  [[nodiscard]] double mass_of(std::size_t variant) const {
+    return has_masses ? masses[variant] : 1;
+  }
 
   [[nodiscard]] bool counts_pairs() const { return pairwise && missing_calls > 0; }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "cpu/sample_sums.hpp"
+#include "geno/counts.hpp"
+#include "stats/sample_sums.hpp"
 
 namespace bedgram {
 namespace {
@@ -11,31 +12,58 @@ namespace {
 // entry.
 constexpr double kSmallestShare = 1.0 / 256;
 
+// A sample with less than this share of the best one's calls would cost every pair too many bits.
+constexpr double kPoorShare = 0.25;
+
 // An additive variant's weight is rounded, which changes a sum by the error times c_i c_j; so are
 // its entries for a missing call. Of another variant, every entry off the base code is.
-SumTable own_products(const Model& model, const VariantModel& variant) {
+SumTable own_products(const Model& model, std::size_t at) {
+  const VariantModel& variant = model.variants[at];
   const CodeValues values = model.values_of(variant);
   SumTable table{};
   for (unsigned code = 0; code < 4; ++code) {
     const double square = values[code] * values[code];
     const double exposure = model.is_additive() ? square : code == variant.base() ? 0 : 1;
-    table[code] = {variant.weight * square, 1, variant.mass, exposure};
+    table[code] = {variant.weight * square, 1, model.mass_of(at), exposure};
   }
-  table[kMissing] = {0, 0, 0, model.is_additive() ? 2.0 : 1.0};
+  table[kMissing] = {0, 0, 0, 2};
   return table;
 }
 
 std::vector<Tally> own_tallies(const Model& model, Range variants, Team& team) {
-  SumTable counts{};
-  if (const Counting* counting = model.estimator->counting) {
-    const PairTable<Tally> table = counts_by_code(*counting);
-    for (unsigned code = 0; code < 4; ++code) counts[code] = table[code][code];
+  const View view = model.view().only_variants(variants);
+  if (model.estimator->counting == nullptr) {
+    return sum_by_sample(view, team,
+                         [&](std::size_t at) { return own_products(model, variants.begin + at); });
   }
-  return sum_by_sample(model.view().only_variants(variants), team, [&](std::size_t at) {
-    return model.estimator->counting != nullptr
-               ? counts
-               : own_products(model, model.variants[variants.begin + at]);
-  });
+  std::vector<Tally> counts;
+  for (const Counts& calls : count_by_sample(view, team)) {
+    std::ranges::copy(calls.by_code(), counts.emplace_back().begin());
+  }
+  return counts;
+}
+
+// A counting estimator's tallies follow from the number of each code, which `own` holds so far. Of
+// a weighted product, only the missing calls are told from the others.
+void separate_calls(const Model& model, MatrixPlan& matrix) {
+  const Counting* const counting = model.estimator->counting;
+  const PairTable<Tally> table =
+      counting != nullptr ? counts_by_code(*counting) : PairTable<Tally>{};
+  for (Tally& own : matrix.own) {
+    const auto whole = [&](std::size_t at) { return static_cast<std::uint32_t>(own[at]); };
+    if (counting == nullptr) {
+      matrix.calls.push_back(
+          {.no_copy = whole(kShared),
+           .missing = static_cast<std::uint32_t>(matrix.variant_count) - whole(kShared)});
+      continue;
+    }
+    const Counts& calls = matrix.calls.emplace_back(
+        Counts{whole(kTwoCopies), whole(kOneCopy), whole(kNoCopy), whole(kMissing)});
+    own = {};
+    for (std::size_t at = 0; at < 16; ++at) {
+      own[at % 4] += calls.by_code()[at / 4] * table[at / 4][at / 4][at % 4];
+    }
+  }
 }
 
 // The smallest overlap among the worst-called samples and a spread of the rest.
@@ -60,13 +88,16 @@ double probe_overlap(const Model& model, const MatrixPlan& matrix, const Indices
   return smallest;
 }
 
-double overlap_to_plan_for(const Model& model, const MatrixPlan& matrix, Team& team) {
-  if (!model.counts_pairs() || model.estimator->counting != nullptr) return matrix.mass;
+void plan_overlap(const Model& model, MatrixPlan& matrix, Team& team) {
+  matrix.planned_for = matrix.mass;
+  matrix.may_have_low_overlap = model.counts_pairs() && model.estimator->counting == nullptr;
+  if (!matrix.may_have_low_overlap) return;
   const double floor = kSmallestShare * matrix.mass;
   const auto called = [&](Index sample) { return matrix.own[sample][kMass]; };
   Indices worst_first = all_indices(matrix.own.size());
-  std::erase_if(worst_first, [&](Index sample) { return called(sample) < floor; });
-  if (worst_first.empty()) return matrix.mass;
+  const double poor = kPoorShare * called(std::ranges::max(worst_first, {}, called));
+  std::erase_if(worst_first, [&](Index sample) { return called(sample) < std::max(floor, poor); });
+  if (worst_first.empty()) return;
   std::ranges::stable_sort(worst_first, {}, called);
 
   const double next_missed = worst_first.size() > 1 ? matrix.mass - called(worst_first[1]) : 0;
@@ -75,7 +106,9 @@ double overlap_to_plan_for(const Model& model, const MatrixPlan& matrix, Team& t
   // That bound assumes that no two samples miss the same variant, which is poor at high rates.
   const double likely =
       4 * next_missed > matrix.mass ? 0.875 * probe_overlap(model, matrix, worst_first, team) : 0;
-  return std::max({certain, likely, floor});
+  matrix.planned_for = std::max({certain, likely, floor});
+  matrix.may_have_low_overlap =
+      matrix.planned_for > certain || worst_first.size() < matrix.own.size();
 }
 
 // The difference is off by a few times 1e-16 of the left-out sum.
@@ -91,13 +124,6 @@ bool is_dwarfed_by(const std::vector<Tally>& left_out, const Model& model,
 }
 
 }  // namespace
-
-void Offsets::add(const Offsets& other) {
-  for (std::size_t at = 0; at < of_row.size(); ++at) {
-    of_row[at] += other.of_row[at];
-    of_column[at] += other.of_column[at];
-  }
-}
 
 double MatrixPlan::entry_of(const Model& model, const Tally& tally) const {
   if (model.counts_pairs() && tally[kShared] == 0) return model.unshared_entry;
@@ -142,7 +168,8 @@ std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team) {
     }
     matrix.unit = divisor / matrix.mass;
     matrix.own = matrix.total(own);
-    matrix.planned_for = overlap_to_plan_for(model, matrix, team);
+    separate_calls(model, matrix);
+    plan_overlap(model, matrix, team);
     matrix.is_dwarfed = model.loco && is_dwarfed_by(own[number], model, matrix);
   }
   return matrices;

@@ -15,15 +15,13 @@ struct Offsets {
 
   explicit Offsets(std::size_t samples = 0) : of_row(samples), of_column(samples) {}
 
-  void add(const Offsets& other);
-
   // The two are added first, so that (i, j) and (j, i) get the same bits.
   [[nodiscard]] double at(std::size_t row, std::size_t column) const {
     return of_row[row] + of_column[column];
   }
 };
 
-// In a sample's own tally of a weighted product: how much rounding can reach it. See plan.cpp.
+// In a sample's own tally of a weighted product: how much rounding can reach it. See main_sum.cpp.
 constexpr std::size_t kExposure = 3;
 
 // One matrix of a job: the sum of all segments, or for LOCO of all but one.
@@ -31,12 +29,14 @@ struct MatrixPlan {
   std::optional<std::size_t> left_out;
   std::size_t variant_count = 0;
   double mass = 0;
-  double unit = 0;         // a weighted product is its main sum over unit * mass
-  std::vector<Tally> own;  // each sample's tally with itself
+  double unit = 0;            // a weighted product is its main sum over unit * mass
+  std::vector<Tally> own;     // each sample's tally with itself
+  std::vector<Counts> calls;  // of each sample; a weighted product has all that are called as one
 
   // A pairwise entry divides by the mass that two samples share, so a small one magnifies every
-  // error. The plan is accurate for pairs that share this much; the others are computed directly.
+  // error. The plan is accurate for pairs that share this much; the others get sums of their own.
   double planned_for = 0;
+  bool may_have_low_overlap = false;
 
   // Whether the segment that it leaves out is so much larger, for some sample, that taking that off
   // the total would leave mostly rounding error.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plan/tables.hpp"
-#include "plan/terms.hpp"
+#include "plan/count_tables.hpp"
+#include "plan/main_sum.hpp"
 
 namespace bedgram {
 namespace {
@@ -13,112 +13,74 @@ namespace {
 constexpr double kScreenMargin = 0.25;
 constexpr double kSmallestScreenedCutoff = 0.01;
 
-// Each table is off by at most half a step where a sample is exposed, so a pair's sum is off by at
-// most a quarter step times the two samples' exposures.
-double step_for(const Model& model, std::span<const MatrixPlan> matrices, double error) {
-  double step = HUGE_VAL;
-  for (const MatrixPlan& matrix : matrices) {
-    double exposure = 1;
-    for (const Tally& own : matrix.own) {
-      if (model.counts_pairs() && own[kMass] < matrix.planned_for) continue;
-      exposure = std::max(exposure, own[kExposure]);
-    }
-    step = std::min(step, 2 * error * matrix.unit * matrix.planned_for / exposure);
-  }
+constexpr CodeValues kIsCalled{1, 0, 1, 1};
 
-  // Equal weights are a whole number of steps. With no missing call they are one, exactly.
-  const double weight = std::ranges::max(model.variants, {}, &VariantModel::weight).weight;
-  const auto differs = [&](const VariantModel& one) {
-    return one.weight != 0 && one.weight != weight;
+Offsets on_both_sides(const std::vector<double>& of_sample) {
+  Offsets offsets;
+  offsets.of_row = offsets.of_column = of_sample;
+  return offsets;
+}
+
+std::function<Rates(Index)> missing_rates(const Model& model) {
+  return [&model](Index at) {
+    return Rates{0, share(model.variants[at].missing_calls, model.sample_count())};
   };
-  if (!model.is_additive() || std::ranges::any_of(model.variants, differs)) return step;
-  return model.missing_calls == 0 ? weight : weight / std::ceil(weight / step);
-}
-
-// An int8 term is not centred, so float64 has to take sums as large as the weights off its result.
-// Their rounding must stay within the error. Under LOCO it reaches every matrix.
-bool can_center_terms(const Model& model, std::span<const MatrixPlan> matrices, double error) {
-  double weight = 0;
-  for (const VariantModel& variant : model.variants) weight += variant.weight;
-  return !model.is_additive() || std::ranges::all_of(matrices, [&](const MatrixPlan& matrix) {
-    return 4e-16 * weight <= error * matrix.unit * matrix.planned_for;
-  });
-}
-
-// An additive weight is rounded first. The tables are then exact but for missing calls, and the
-// result is the GRM of slightly different weights.
-TableOf product_tables(const Model& model, double step) {
-  return [&model, step](const VariantModel& variant) {
-    const double weight =
-        model.is_additive() ? std::rint(variant.weight / step) * step : variant.weight;
-    const CodeValues values = model.values_of(variant);
-    PairTable<double> table;
-    for (unsigned row = 0; row < 4; ++row) {
-      for (unsigned column = 0; column < 4; ++column) {
-        table[row][column] = weight * (values[row] * values[column]);
-      }
-    }
-    return table;
-  };
-}
-
-TableOf shared_tables(bool by_mass) {
-  return [by_mass](const VariantModel& variant) {
-    const double mass = by_mass ? variant.mass : 1;
-    const CodeValues called{mass, 0, mass, mass};
-    return PairTable<double>{called, {}, called, called};
-  };
-}
-
-TableOf counting_tables(const Counting& counting, std::size_t sum) {
-  const PairTable<Tally> tallies = counts_by_code(counting);
-  PairTable<double> table;
-  for (std::size_t at = 0; at < 16; ++at) table[at / 4][at % 4] = tallies[at / 4][at % 4][sum];
-  return [table](const VariantModel&) { return table; };
 }
 
 class PlanMaker {
  public:
   PlanMaker(const Model& model, std::vector<MatrixPlan> matrices, double error,
-            Arithmetic arithmetic, Team& team)
+            const Arithmetic& arithmetic, Team& team)
       : model_(model), error_(error), arithmetic_(arithmetic), team_(team) {
     plan_.matrices = std::move(matrices);
-    if (model.estimator->product == nullptr) return;
-    // Double precision takes 64-bit integers anyway, and they have bits to spare.
-    const bool is_double = error < 1e-8;
-    step_ = step_for(model, plan_.matrices, is_double ? error / 1024 : 0.99 * error);
-    can_center_terms_ = can_center_terms(model, plan_.matrices, error);
-    coarsest_ = is_double ? 1024 * step_ : step_;
+    plan_.of_segment.resize(model.segments.size());
+    plan_.has_extreme_weights = std::ranges::any_of(plan_.matrices, &MatrixPlan::is_dwarfed);
   }
 
   Plan make(std::optional<double> cutoff) && {
-    plan_.of_segment.resize(model_.segments.size());
-    plan_.has_extreme_weights = std::ranges::any_of(plan_.matrices, &MatrixPlan::is_dwarfed) ||
-                                (arithmetic_ == Arithmetic::int8_terms && !can_center_terms_);
-    for (std::size_t sum = 0; sum < model_.sum_count(); ++sum) {
-      for (MatrixPlan& matrix : plan_.matrices)
-        matrix.offsets[sum] = Offsets(model_.sample_count());
-      for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
-        PlannedSum planned = plan_sum(sum, model_.segments[segment].variants);
-        plan_.has_extreme_weights |= planned.has_remainders;
-        plan_.of_segment[segment][sum] = add(std::move(planned.program));
-        for (MatrixPlan& matrix : plan_.matrices) {
-          if (matrix.has(segment)) matrix.offsets[sum].add(planned.offsets);
-        }
+    if (const Counting* counting = model_.estimator->counting) {
+      for (std::size_t sum = 0; sum < model_.sum_count(); ++sum) {
+        add_counts(sum, table_of_sum(counts_by_code(*counting), sum));
       }
+    } else {
+      add_main_sum();
+      if (model_.sum_count() > kShared) add_counts(kShared, {kIsCalled, {}, kIsCalled, kIsCalled});
+      if (model_.sum_count() > kMass) add_masses();
     }
-    // The survivors are computed on the host, so only there do they get the bits of a dense job.
-    if (cutoff >= kSmallestScreenedCutoff && arithmetic_ == Arithmetic::tables && !model_.loco) {
-      add_screen(*cutoff);
+    if (cutoff >= kSmallestScreenedCutoff && arithmetic_.screen_terms && !model_.loco) {
+      add_screen(*cutoff, *arithmetic_.screen_terms);
     }
     return std::move(plan_);
   }
 
  private:
-  ProgramNumber add(Program program) {
-    if (program.empty()) return std::nullopt;
-    plan_.programs.push_back(std::move(program));
-    return plan_.programs.size() - 1;
+  Range add(std::vector<Program> programs) {
+    const std::size_t first = plan_.programs.size();
+    std::ranges::move(programs, std::back_inserter(plan_.programs));
+    return {first, plan_.programs.size()};
+  }
+
+  void add_counts(std::size_t sum, const PairTable<double>& table) {
+    for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
+      std::optional<Program> program = plan_counts(
+          table, model_.variants, model_.segments[segment].variants, model_.sample_count(), team_);
+      if (!program) continue;
+      plan_.programs.push_back(std::move(*program));
+      plan_.of_segment[segment][sum] = {plan_.programs.size() - 1, plan_.programs.size()};
+    }
+    for (MatrixPlan& matrix : plan_.matrices) {
+      matrix.offsets[sum] = offsets_of_counts(table, matrix.calls);
+    }
+  }
+
+  void add_main_sum() {
+    MainSum sum = plan_main_sum(model_, plan_.matrices, error_, arithmetic_.terms, team_);
+    for (std::size_t at = 0; at < model_.segments.size(); ++at) {
+      plan_.has_extreme_weights |= sum.of_segment[at].size() > 1;
+      plan_.of_segment[at][kMain] = add(std::move(sum.of_segment[at]));
+      plan_.matrices[at].offsets[kMain] = on_both_sides(sum.offsets[at]);
+    }
+    errors_ = std::move(sum.errors.front());
   }
 
   // The masses have a mean of 1, but a LOCO matrix may lack the chromosome that has nearly all.
@@ -132,69 +94,85 @@ class PlanMaker {
     return least;
   }
 
-  PlannedSum plan_sum(std::size_t sum, Range variants) {
-    if (const Counting* counting = model_.estimator->counting) {
-      return plan_tables(model_, variants, counting_tables(*counting, sum), {1}, team_);
+  // An entry may be hundreds of times its scale, and the mass's error is a share of the entry.
+  void add_masses() {
+    const double quantum = error_ / 0x1p16 * usual_mass();
+    const auto product_of = [&model = model_](Index at) {
+      const VariantModel& variant = model.variants[at];
+      return OuterProduct{model.mass_of(at), 1, {0, variant.has(kMissing) ? -1.0 : 0, 0, 0}};
+    };
+    for (MatrixPlan& matrix : plan_.matrices)
+      matrix.offsets[kMass] = Offsets(model_.sample_count());
+    for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
+      PlannedSum planned =
+          plan_outer_products({model_, indices_in(model_.segments[segment].variants), quantum,
+                               product_of, missing_rates(model_)},
+                              team_);
+      plan_.of_segment[segment][kMass] = add(std::move(planned.programs));
+      for (MatrixPlan& matrix : plan_.matrices) {
+        Offsets& offsets = matrix.offsets[kMass];
+        for (std::size_t at = 0; matrix.has(segment) && at < planned.offsets.size(); ++at) {
+          offsets.of_column[at] = offsets.of_row[at] += planned.offsets[at];
+        }
+      }
     }
-    if (sum == kShared) return plan_tables(model_, variants, shared_tables(false), {1}, team_);
-    // An entry may be hundreds of times its scale, and the mass's error is a share of the entry.
-    if (sum == kMass) {
-      return plan_tables(model_, variants, shared_tables(true),
-                         {error_ / 0x1p24 * usual_mass(), HUGE_VAL}, team_);
-    }
-    if (arithmetic_ == Arithmetic::real_terms) return plan_real_terms(model_, variants);
-    if (arithmetic_ == Arithmetic::int8_terms && model_.is_additive() && can_center_terms_) {
-      return plan_int8_terms(model_, variants, plan_.matrices, 0.99 * error_, team_);
-    }
-    return plan_tables(model_, variants, product_tables(model_, step_), {step_, coarsest_}, team_);
   }
 
-  void add_screen(double cutoff) {
+  // A counting estimator is screened by its own main sum.
+  void add_screen(double cutoff, const TermLimits& limits) {
     const MatrixPlan& matrix = plan_.matrices.front();
-    Screen screen{plan_.of_segment[0][kMain], matrix.offsets[kMain],
-                  std::vector<double>(model_.sample_count())};
     if (const Counting* counting = model_.estimator->counting) {
-      if (counting->upper_bound != nullptr) plan_.screen = std::move(screen);
+      if (counting->upper_bound == nullptr) return;
+      plan_.screen = {plan_.of_segment[0][kMain], matrix.offsets[kMain],
+                      std::vector<double>(model_.sample_count())};
       return;
     }
-    // Any step would be safe. The margin is for a typical pair, however poor the worst are.
-    MatrixPlan typical = matrix;
-    typical.planned_for = matrix.mass;
-    std::vector<double> exposures;
-    for (const Tally& own : matrix.own) exposures.push_back(own[kExposure]);
-    std::ranges::sort(exposures);
-    typical.own = {{0, 0, matrix.mass, exposures[exposures.size() * 9 / 10]}};
-    const double step = step_for(model_, {&typical, 1}, kScreenMargin * cutoff);
-    if (step > step_) {
-      PlannedSum quick = plan_tables(model_, model_.segments[0].variants,
-                                     product_tables(model_, step), {step}, team_);
-      screen = {add(std::move(quick.program)), std::move(quick.offsets), screen.errors};
+    // It must cover the dense job's own error, which a pair with little overlap has from other
+    // sums.
+    MainSum rough = plan_rough_sum(model_, matrix, kScreenMargin * cutoff, limits, team_);
+    std::vector<double>& errors = rough.errors.front();
+    for (std::size_t sample = 0; sample < errors.size(); ++sample) {
+      errors[sample] += errors_[sample] + std::max(error_, 1e-9) * matrix.unit * matrix.mass +
+                        1e-9 * matrix.own[sample][kMain];
     }
-    // A pair with little overlap gets its true sum, and not the plan's.
-    const double steps = step > step_ ? step + step_ : model_.counts_pairs() ? step_ : 0;
-    for (std::size_t sample = 0; sample < screen.errors.size(); ++sample) {
-      const Tally& own = matrix.own[sample];
-      const double rounding = 1e-9 * (own[kMain] + matrix.unit * matrix.mass);
-      screen.errors[sample] = steps / 4 * own[kExposure] + rounding;
-    }
-    plan_.screen = std::move(screen);
+    plan_.screen = {add(std::move(rough.of_segment.front())), on_both_sides(rough.offsets.front()),
+                    std::move(errors)};
   }
 
   const Model& model_;
   double error_;
-  Arithmetic arithmetic_;
+  const Arithmetic& arithmetic_;
   Team& team_;
-  double step_ = 1;
-  double coarsest_ = 1;
-  bool can_center_terms_ = true;
+  std::vector<double> errors_;  // of the first matrix's main sum
   Plan plan_;
 };
 
 }  // namespace
 
 Plan make_plan(const Model& model, std::vector<MatrixPlan> matrices, double error,
-               std::optional<double> cutoff, Arithmetic arithmetic, Team& team) {
+               std::optional<double> cutoff, const Arithmetic& arithmetic, Team& team) {
   return PlanMaker(model, std::move(matrices), error, arithmetic, team).make(cutoff);
+}
+
+// Each shared variant adds at least the least mass to the divisor, and half a quantum to the error.
+// The masses themselves are whole numbers of theirs.
+std::vector<Program> plan_for_any_overlap(const Model& model, std::span<const MatrixPlan> matrices,
+                                          std::size_t sum, Indices variants, double error,
+                                          Team& team) {
+  const double least_mass = model.has_masses ? std::ranges::min(model.masses) : 1;
+  const double unit = std::ranges::min_element(matrices, {}, &MatrixPlan::unit)->unit;
+  const double quantum =
+      sum == kMass ? std::ldexp(0x1p-52, std::ilogb(least_mass)) : error / 4 * unit * least_mass;
+  const auto product_of = [&model, sum](Index at) {
+    const VariantModel& variant = model.variants[at];
+    OuterProduct product = sum == kMass ? OuterProduct{model.mass_of(at), 0, kIsCalled}
+                                        : OuterProduct{variant.weight, 0, model.values_of(variant)};
+    for (unsigned code = 0; code < 4; ++code) product.deviations[code] *= variant.has(code) ? 1 : 0;
+    return product;
+  };
+  return plan_without_offsets(
+      {model, std::move(variants), std::max(quantum, 1e-300), product_of, missing_rates(model)},
+      team);
 }
 
 }  // namespace bedgram

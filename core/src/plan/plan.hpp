@@ -4,31 +4,40 @@
 #include <optional>
 #include <vector>
 
+#include "bedgram/backend.hpp"
 #include "plan/matrices.hpp"
 
 namespace bedgram {
 
-// A program's place in the plan. None stands for a sum that the offsets hold alone.
-using ProgramNumber = std::optional<std::size_t>;
+// For each sum of a tally, the plan's programs that add up to it: usually one, and none where the
+// offsets hold it alone.
+using ProgramNumbers = std::array<Range, 4>;
 
 // A quick version of the main sum, which shows most pairs to be below a cutoff.
 struct Screen {
-  ProgramNumber program;
+  Range programs;
   Offsets offsets;
   std::vector<double> errors;  // a pair's sum is off by at most the sum of its samples'
 };
 
 struct Plan {
   std::vector<Program> programs;
-  std::vector<std::array<ProgramNumber, 4>> of_segment;  // for each sum of a tally
+  std::vector<ProgramNumbers> of_segment;
   std::vector<MatrixPlan> matrices;
   std::optional<Screen> screen;
-  bool has_extreme_weights = false;  // that took further runs or a finer step
+  bool has_extreme_weights = false;  // that took further programs or a finer quantum
 };
 
-// A plan whose error is proved to be at most `error` * max(1, sqrt(G_ii G_jj)), for every pair with
-// the overlap that it is planned for. docs/method.md has the proof. The model must outlive it.
+// A plan whose error is at most `error` * max(1, sqrt(G_ii G_jj)), for every pair with the overlap
+// that it is planned for. The model must outlive it.
 Plan make_plan(const Model& model, std::vector<MatrixPlan> matrices, double error,
-               std::optional<double> cutoff, Arithmetic arithmetic, Team& team);
+               std::optional<double> cutoff, const Arithmetic& arithmetic, Team& team);
+
+// The main sum or the mass of a weighted product, for pairs of any overlap: a variant adds nothing,
+// not even an error, unless both samples have it called. A pair's bits are the same for any
+// `variants` that include those.
+std::vector<Program> plan_for_any_overlap(const Model& model, std::span<const MatrixPlan> matrices,
+                                          std::size_t sum, Indices variants, double error,
+                                          Team& team);
 
 }  // namespace bedgram

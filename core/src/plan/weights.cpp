@@ -3,236 +3,309 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <random>
-#include <unordered_map>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "plan/scales.hpp"
+#include "util/buffer.hpp"
 
 namespace bedgram {
 namespace {
 
-// The numbers a * b, and the nearest of them to any real number.
-class Products {
- public:
-  Products(int largest_a, int largest_b) : factor_a_(to_size(largest_a * largest_b) + 1) {
-    const int largest = largest_a * largest_b;
-    for (int a = 1; a <= largest_a; ++a) {
-      for (int b = 1; b <= largest_b; ++b) factor_a_[to_size(a * b)] = a;
-    }
-    // Midpoints between products are multiples of a half, so a table by halves is exact.
-    int below = 0;
-    for (int product = 1; product <= largest; ++product) {
-      if (factor_a_[to_size(product)] == 0) continue;
-      nearest_.resize(to_size(below + product), static_cast<std::uint16_t>(below));
-      below = product;
-    }
-    nearest_.push_back(static_cast<std::uint16_t>(below));
-    last_half_ = static_cast<double>(nearest_.size() - 1);
-  }
+constexpr Index kNone = std::numeric_limits<Index>::max();
 
-  [[nodiscard]] int nearest(double value) const {
-    return nearest_[to_size(static_cast<int>(std::min(2 * value, last_half_)))];
-  }
+// Each round leaves a thousandth of a weight at most, so a sound plan needs far fewer.
+constexpr int kMostRounds = 12;
 
-  [[nodiscard]] int largest() const { return nearest_.back(); }
-
-  [[nodiscard]] int factor_a(int product) const { return factor_a_[to_size(product)]; }
-
- private:
-  static std::size_t to_size(int value) { return static_cast<std::size_t>(value); }
-
-  std::vector<int> factor_a_;
-  std::vector<std::uint16_t> nearest_;
-  double last_half_;
-};
-
-// The variants that share a weight get the same terms. Few samples allow few distinct weights.
+// The variants that share a weight. Few samples allow few distinct weights.
 struct WeightClass {
   double weight;
-  double residual;
-  std::size_t size = 0;
-
-  struct Term {
-    std::size_t group;
-    std::int16_t a;
-    std::int16_t b;
-  };
-
-  std::vector<Term> terms;
-
-  [[nodiscard]] double relative_error() const { return std::abs(residual) / weight; }
-
-  [[nodiscard]] double total_error() const { return static_cast<double>(size) * relative_error(); }
+  std::size_t variants = 0;
+  std::size_t common = 0;  // of them, whose allele is not too rare for terms
+  double importance = 0;   // of those
 };
 
-// One more term for each of some classes: scales are added one by one, and each class takes the
-// one that fits it best.
-class Round {
+// The mixing steps of the generator SplitMix64.
+std::uint64_t mixed(std::uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
+// Classes by their weights. std::unordered_map would take most of the time of a job with few
+// samples.
+class ClassIndex {
  public:
-  Round(std::vector<WeightClass*> classes, const Products& products)
-      : classes_(std::move(classes)), products_(products) {
-    for (const WeightClass* one : classes_) {
-      const double magnitude = std::abs(one->residual);
-      fits_.push_back({magnitude, static_cast<double>(one->size) / one->weight, magnitude, 0});
-      error_ += one->total_error();
+  // Returns the place of the class that it joins or becomes.
+  Index add(const WeightClass& more) {
+    Index& place = slot_of(more.weight);
+    if (place != kNone) {
+      all[place].variants += more.variants;
+      all[place].common += more.common;
+      all[place].importance += more.importance;
+      return place;
+    }
+    place = static_cast<Index>(all.size());
+    all.push_back(more);
+    if (4 * all.size() > slots_.size()) {
+      slots_.assign(4 * slots_.size(), kNone);
+      for (Index at = 0; at < all.size(); ++at) slot_of(all[at].weight) = at;
+    }
+    return static_cast<Index>(all.size() - 1);
+  }
+
+  std::vector<WeightClass> all;
+
+ private:
+  Index& slot_of(double weight) {
+    for (std::size_t slot = mixed(std::bit_cast<std::uint64_t>(weight));; ++slot) {
+      Index& place = slots_[slot & (slots_.size() - 1)];
+      if (place == kNone || all[place].weight == weight) return place;
     }
   }
 
-  [[nodiscard]] double error() const { return error_; }
+  Indices slots_ = Indices(1024, kNone);
+};
 
-  // Scales at quantiles lose several bits. It works far better to fit one badly served class
-  // exactly, somewhere in the middle of the products, where they are dense on both sides.
-  void add_scale(std::mt19937_64& random) {
-    const auto uniform = [&] { return std::ldexp(static_cast<double>(random() >> 11), -53); };
-    const double target = draw_by_error(uniform()).magnitude;
-    const double scale = target / products_.nearest(products_.largest() * (0.3 + 0.4 * uniform()));
-    const double inverse = 1 / scale;
-    error_ = 0;
-    for (Fit& fit : fits_) {
-      const double error =
-          std::abs(fit.magnitude - scale * products_.nearest(fit.magnitude * inverse));
-      if (error < fit.error) {
-        fit.error = error;
-        fit.scale = scales_.size();
-      }
-      error_ += fit.importance * fit.error;
-    }
-    scales_.push_back(scale);
+// A draw of its own for each variant, whatever the plan did before.
+double uniform_for(Index variant) {
+  return static_cast<double>(mixed((variant + std::uint64_t{1}) * 0x9E3779B97F4A7C15) >> 11) *
+         0x1p-53;
+}
+
+// Which brackets are narrow enough. They are the best, and may use a share of the error that grows
+// with their number, so that a few lucky ones leave the rest enough.
+std::vector<bool> good_enough(std::span<const Bracket> brackets, double allowed) {
+  double importance = 0;
+  double error = 0;
+  std::vector<std::pair<double, Index>> best_first;
+  for (const Bracket& bracket : brackets) {
+    importance += bracket.importance;
+    error += bracket.error();
+    best_first.emplace_back(bracket.error() / bracket.importance, best_first.size());
   }
+  std::vector<bool> is_good(brackets.size(), error <= allowed);
+  if (error <= allowed) return is_good;
+  std::ranges::sort(best_first);
+  double kept_importance = 0;
+  double kept_error = 0;
+  for (const auto& [square, at] : best_first) {
+    kept_importance += brackets[at].importance;
+    kept_error += brackets[at].error();
+    if (kept_error > 0.95 * allowed * std::sqrt(kept_importance / importance)) break;
+    is_good[at] = true;
+  }
+  return is_good;
+}
 
-  void finish(std::vector<ScaleGroup>& groups) {
-    for (std::size_t at = 0; at < classes_.size(); ++at) {
-      const Fit& fit = fits_[at];
-      if (fit.error == fit.magnitude) continue;
-      WeightClass& one = *classes_[at];
-      const double scale = scales_[fit.scale];
-      const int product = products_.nearest(fit.magnitude * (1 / scale));
-      const int a = products_.factor_a(product);
-      const int b = product / a * (one.residual < 0 ? -1 : 1);
-      one.terms.push_back(
-          {groups.size() + fit.scale, static_cast<std::int16_t>(a), static_cast<std::int16_t>(b)});
-      one.residual = std::fma(-scale, a * b, one.residual);
+class WeightPlanner {
+ public:
+  WeightPlanner(Range variants, const std::function<Weight(Index)>& weight_of,
+                const WeightGoal& goal, RoundedWeights& rounded, Team& team)
+      : variants_(variants), weight_of_(weight_of), goal_(goal), rounded_(rounded), team_(team) {}
+
+  std::vector<TermGroup> plan() && {
+    classify();
+    std::vector<Bracket> brackets = take_large_classes();
+    double allowed = 0;
+    for (const Bracket& bracket : brackets) allowed += bracket.importance * goal_.gap * goal_.gap;
+    for (int round = 1; !brackets.empty(); ++round) {
+      brackets = add_round(brackets, allowed, round == kMostRounds);
     }
-    for (const double scale : scales_) groups.push_back({scale, {}});
+    std::erase_if(groups_, [](const TermGroup& group) { return group.terms.empty(); });
+    return std::move(groups_);
   }
 
  private:
-  struct Fit {
-    double magnitude;
-    double importance;
-    double error;
-    std::size_t scale;
+  // A variant that waits for a term.
+  struct Member {
+    Index variant;
+    Index bracket;
+    Levels dosages;
   };
 
-  [[nodiscard]] const Fit& draw_by_error(double share) const {
-    double rest = share * error_;
-    for (const Fit& fit : fits_) {
-      rest -= fit.importance * fit.error;
-      if (rest < 0) return fit;
-    }
-    return *std::ranges::max_element(fits_, {}, &Fit::error);
+  struct Candidate {
+    double value;
+    Index group;
+    std::uint8_t a;
+    std::uint8_t b;
+  };
+
+  // What a round gives the members of one bracket.
+  struct Choice {
+    std::array<Candidate, 2> low_and_high;
+    double chance_of_high = 0;
+    float gap = 0;       // if that is left to chance
+    Index rest = kNone;  // their bracket in the next round
+  };
+
+  [[nodiscard]] bool is_common(const Weight& weight) const {
+    return weight.minor_allele >= goal_.limits.rarest_allele;
   }
 
-  std::vector<WeightClass*> classes_;
-  const Products& products_;
-  std::vector<Fit> fits_;
-  std::vector<double> scales_;
-  double error_ = 0;
-};
-
-class Planner {
- public:
-  Planner(std::span<const double> weights, const PlannerGoal& goal)
-      : goal_(goal), products_(goal.largest_a, goal.largest_b) {
-    std::unordered_map<std::uint64_t, Index> places;
-    class_of_.reserve(weights.size());
-    for (const double weight : weights) {
-      const auto [place, is_new] = places.try_emplace(std::bit_cast<std::uint64_t>(weight),
-                                                      static_cast<Index>(classes_.size()));
-      if (is_new) classes_.push_back({weight, weight, 0, {}});
-      ++classes_[place->second].size;
-      class_of_.push_back(place->second);
-      if (weight > 0) allowed_error_ += goal.mean_error;
-    }
-  }
-
-  WeightPlan plan() && {
-    give_large_classes_their_own_scale();
-    while (improve_worst()) {
-    }
-    plan_.residuals.reserve(class_of_.size());
-    for (Index variant = 0; variant < class_of_.size(); ++variant) {
-      const WeightClass& one = classes_[class_of_[variant]];
-      plan_.residuals.push_back(one.residual);
-      for (const WeightClass::Term& term : one.terms) {
-        plan_.groups[term.group].factors.push_back({variant, term.a, term.b});
-      }
-    }
-    std::erase_if(plan_.groups, [](const ScaleGroup& group) { return group.factors.empty(); });
-    return std::move(plan_);
-  }
-
- private:
-  void give_large_classes_their_own_scale() {
-    for (WeightClass& one : classes_) {
-      if (one.weight == 0 || (one.size < goal_.good_panel && classes_.size() > kFewestScales)) {
+  // The classes of one piece of the variants, in the order in which they first occur.
+  std::vector<WeightClass> classify(Range piece) {
+    ClassIndex classes;
+    for (std::size_t variant = piece.begin; variant < piece.end; ++variant) {
+      const Weight weight = weight_of_(static_cast<Index>(variant));
+      rounded_.quanta[variant] = std::rint(weight.quanta);
+      Index& place = class_of_[variant - variants_.begin] = kNone;
+      if (goal_.limits.largest_a == 0 || !weight.is_carried || weight.quanta < 1 ||
+          weight.quanta > goal_.heaviest)
         continue;
-      }
-      one.terms.push_back({plan_.groups.size(), 1, 1});
-      one.residual = 0;
-      plan_.groups.push_back({one.weight, {}});
+      const bool common = is_common(weight);
+      place = classes.add(
+          {weight.quanta, 1, common ? 1U : 0, common ? importance_of(weight.minor_allele) : 0});
     }
+    return std::move(classes.all);
   }
 
-  // Gives another term to as few variants as will do. False if none needs one.
-  bool improve_worst() {
-    // The pointers are into one array, so ties are broken in the same way on every machine.
-    std::vector<std::pair<double, WeightClass*>> inexact;
-    for (WeightClass& one : classes_) {
-      if (one.residual != 0) inexact.emplace_back(one.relative_error(), &one);
+  void classify() {
+    constexpr std::size_t kVariants = 16384;
+    reserve_large(class_of_, variants_.size());
+    class_of_.resize(variants_.size());
+    std::vector<std::vector<WeightClass>> of_piece(variants_.piece_count(kVariants));
+    team_.for_each(of_piece.size(), [&](std::size_t item, std::size_t) {
+      of_piece[item] = classify(variants_.piece(item, kVariants));
+    });
+    ClassIndex classes;
+    for (std::size_t item = 0; item < of_piece.size(); ++item) {
+      Indices places;
+      for (const WeightClass& own : std::exchange(of_piece[item], {}))
+        places.push_back(classes.add(own));
+      for (Index& place : std::span(class_of_).subspan(item * kVariants,
+                                                       variants_.piece(item, kVariants).size())) {
+        if (place != kNone) place = places[place];
+      }
     }
-    std::ranges::sort(inexact);
+    classes_ = std::move(classes.all);
+  }
 
-    // The best are left alone until they have used up nearly all of the error that is allowed.
-    double kept_error = 0;
-    std::vector<WeightClass*> worst;
-    double worst_error = 0;
-    std::size_t term_count = 0;
-    for (const auto& [relative_error, one] : inexact) {
-      if (worst.empty() && kept_error + one->total_error() <= 0.98 * allowed_error_) {
-        kept_error += one->total_error();
+  // Their weights are scales. Returns a bracket for each of the others that gets terms.
+  std::vector<Bracket> take_large_classes() {
+    std::map<std::int64_t, Index> group_with_scale;
+    Indices group_of(classes_.size(), kNone);
+    Indices bracket_of(classes_.size(), kNone);
+    std::vector<std::size_t> sizes;
+    std::vector<Bracket> brackets;
+    std::size_t waiting = 0;
+    for (std::size_t at = 0; at < classes_.size(); ++at) {
+      const WeightClass& own = classes_[at];
+      if (own.variants >= goal_.limits.good_group || classes_.size() <= kFewestScales) {
+        const auto [place, is_new] =
+            group_with_scale.emplace(std::llrint(own.weight), static_cast<Index>(groups_.size()));
+        if (is_new) groups_.push_back({place->first, {}});
+        sizes.resize(groups_.size());
+        sizes[group_of[at] = place->second] += own.variants;
+      } else if (own.common > 0) {
+        bracket_of[at] = static_cast<Index>(brackets.size());
+        brackets.push_back({own.weight, own.importance, own.common});
+        waiting += own.common;
+      }
+    }
+    if (waiting < goal_.limits.fewest_variants) brackets.clear();
+    members_.reserve(brackets.empty() ? 0 : waiting);
+    for (std::size_t at = 0; at < sizes.size(); ++at) groups_[at].terms.reserve(sizes[at]);
+
+    for (std::size_t place = 0; place < class_of_.size(); ++place) {
+      const Index own = class_of_[place];
+      if (own == kNone) continue;
+      const auto variant = static_cast<Index>(variants_.begin + place);
+      const Weight weight = weight_of_(variant);
+      if (group_of[own] != kNone) {
+        groups_[group_of[own]].terms.push_back({variant, 1, 1, weight.dosages, weight.dosages});
+        rounded_.is_factored[variant] = true;
+      } else if (!brackets.empty() && is_common(weight)) {
+        members_.push_back({variant, bracket_of[own], weight.dosages});
+        rounded_.quanta[variant] = 0;
+        rounded_.is_factored[variant] = true;
+      }
+    }
+    return brackets;
+  }
+
+  // Gives each member a term. Where its bracket is too wide, that is the lower candidate, and a
+  // bracket for the rest is returned.
+  std::vector<Bracket> add_round(std::span<Bracket> brackets, double& allowed, bool is_last) {
+    const Products products(goal_.limits);
+    const std::size_t first_group = groups_.size();
+    for (const std::int64_t scale :
+         choose_scales(brackets, products, {goal_.limits, allowed, goal_.effort}, random_, team_)) {
+      groups_.push_back({scale, {}});
+    }
+    const auto candidate = [&](double value, std::size_t place) {
+      const auto group = static_cast<Index>(first_group + place);
+      if (value == 0) return Candidate{value, group, 0, 0};
+      const auto product = static_cast<int>(std::llrint(value) / groups_[group].scale);
+      const int a = products.factor_a(product);
+      return Candidate{value, group, static_cast<std::uint8_t>(a),
+                       static_cast<std::uint8_t>(product / a)};
+    };
+
+    const std::vector<bool> is_final = good_enough(brackets, is_last ? HUGE_VAL : allowed);
+    std::vector<Bracket> rests;
+    std::vector<Choice> choices;
+    for (std::size_t at = 0; at < brackets.size(); ++at) {
+      const Bracket& own = brackets[at];
+      const double gap = own.high - own.low;
+      const double above_low = own.weight - own.low;
+      Choice& choice = choices.emplace_back(
+          Choice{{candidate(own.low, own.low_scale), candidate(own.high, own.high_scale)}});
+      if (!is_final[at]) {
+        choice.rest = static_cast<Index>(rests.size());
+        rests.push_back({above_low, own.importance, own.variants});
+      } else if (own.is_settled()) {
+        choice.chance_of_high = above_low > gap / 2 ? 1 : 0;
       } else {
-        worst.push_back(one);
-        worst_error += one->total_error();
-        term_count += one->size;
+        choice.chance_of_high = above_low / gap;
+        choice.gap = static_cast<float>(gap);
+        allowed -= own.error();
       }
     }
-    const double room = allowed_error_ - kept_error;
-    if (worst_error <= room) return false;
-
-    const std::size_t most_scales = std::max(
-        kFewestScales, std::min(term_count / goal_.good_panel, goal_.effort / worst.size()));
-    Round round(std::move(worst), products_);
-    for (std::size_t scales = 0; scales < most_scales && round.error() > room; ++scales) {
-      round.add_scale(random_);
-    }
-    round.finish(plan_.groups);
-    return true;
+    add_terms(choices);
+    return rests;
   }
 
-  static constexpr std::size_t kFewestScales = 8;
+  void add_terms(std::span<const Choice> choices) {
+    rounded_.gaps.resize(rounded_.quanta.size());
+    for (Member& member : members_) {
+      const Choice& choice = choices[member.bracket];
+      const Candidate& taken =
+          choice.low_and_high[uniform_for(member.variant) < choice.chance_of_high];
+      rounded_.quanta[member.variant] += taken.value;
+      rounded_.gaps[member.variant] = choice.gap;
+      member.bracket = choice.rest;
+      if (taken.value == 0) continue;
+      groups_[taken.group].terms.push_back(
+          {member.variant, taken.a, taken.b, member.dosages, member.dosages});
+    }
+    std::erase_if(members_, [](const Member& member) { return member.bracket == kNone; });
+  }
 
-  PlannerGoal goal_;
-  Products products_;
+  Range variants_;
+  const std::function<Weight(Index)>& weight_of_;
+  const WeightGoal& goal_;
+  RoundedWeights& rounded_;
+  Team& team_;
   std::vector<WeightClass> classes_;
   Indices class_of_;
-  double allowed_error_ = 0;
+  std::vector<Member> members_;
   std::mt19937_64 random_;
-  WeightPlan plan_;
+  std::vector<TermGroup> groups_;
 };
 
 }  // namespace
 
-WeightPlan plan_weights(std::span<const double> weights, const PlannerGoal& goal) {
-  return Planner(weights, goal).plan();
+RoundedWeights::RoundedWeights(std::size_t count) : is_factored(count) {
+  reserve_large(quanta, count);
+  quanta.resize(count);
+}
+
+std::vector<TermGroup> plan_weights(Range variants,
+                                    const std::function<Weight(Index variant)>& weight_of,
+                                    const WeightGoal& goal, RoundedWeights& rounded, Team& team) {
+  return WeightPlanner(variants, weight_of, goal, rounded, team).plan();
 }
 
 }  // namespace bedgram

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "bedgram/products.hpp"
-#include "cpu/sample_sums.hpp"
+#include "stats/sample_sums.hpp"
 
 namespace bedgram {
 

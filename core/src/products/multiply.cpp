@@ -92,7 +92,7 @@ void multiply_panels(const Factor& left, const Factor& right, Columns<double> re
   OperandPanels operand(right, team);
   Buffer<double> spare;
 
-  const std::size_t width = panel_width(matrix.view, 1, context);
+  const std::size_t width = panel_width(matrix.view, context);
   for (std::size_t number = 0; number < all.piece_count(width); ++number) {
     const Range columns = all.piece(number, width);
     const Range rows{symmetric && left.transposed ? columns.begin : 0, height};

@@ -7,10 +7,9 @@
 namespace bedgram {
 
 // A CPU takes eight columns at a time anyway; more spare a GPU its passes over the genotypes.
-std::size_t panel_width(const View& view, std::size_t copies, const Context& context) {
+std::size_t panel_width(const View& view, const Context& context) {
   constexpr std::size_t kUsualBytes = std::size_t{64} << 20;
-  const std::size_t per_column =
-      copies * sizeof(double) * (view.samples.size() + view.variants.size());
+  const std::size_t per_column = sizeof(double) * (view.samples.size() + view.variants.size());
   const MemoryBudget budget(context);
   const std::size_t fixed =
       2 * sizeof(CodeValues) * view.variants.size() + 256 * view.samples.size();

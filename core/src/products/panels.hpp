@@ -5,9 +5,8 @@
 
 namespace bedgram {
 
-// How many columns to multiply with the view at a time, if each takes `copies` columns as long as
-// both of its sides. Throws if not even one fits in memory.
-std::size_t panel_width(const View& view, std::size_t copies, const Context& context);
+// How many columns to multiply with the view at a time. Throws if not even one fits in memory.
+std::size_t panel_width(const View& view, const Context& context);
 
 enum class Triangle { lower, upper };
 

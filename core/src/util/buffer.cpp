@@ -14,12 +14,12 @@ void prefer_huge_pages(void* data, std::size_t bytes) {
   }
 }
 
-void* allocate_aligned(std::size_t bytes) {
+void* allocate_aligned(std::size_t bytes, Use use) {
   constexpr std::size_t kCacheLine = 64;
   const std::size_t alignment = bytes % kHugePage == 0 ? kHugePage : kCacheLine;
   void* data = std::aligned_alloc(alignment, round_up(bytes, alignment));
   if (data == nullptr) throw std::bad_alloc();
-  prefer_huge_pages(data, bytes);
+  if (use == Use::whole) prefer_huge_pages(data, bytes);
   return data;
 }
 

@@ -11,19 +11,29 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 // Asks for huge pages, which spare a large array most of its page faults and TLB misses.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
+// For a vector or a string that is about to be filled.
+template <typename Container>
+void reserve_large(Container& container, std::size_t count) {
+  container.reserve(count);
+  prefer_huge_pages(container.data(), container.capacity() * sizeof(*container.data()));
+}
+
+// Huge pages would make all of a buffer resident that is only used here and there.
+enum class Use { whole, in_places };
+
 // A whole number of huge pages starts on one.
-void* allocate_aligned(std::size_t bytes);
+void* allocate_aligned(std::size_t bytes, Use use);
 
 // Uninitialised storage that starts on a cache line.
 template <typename Value>
 class Buffer {
  public:
   // The contents are lost if it has to grow.
-  void reserve(std::size_t count) {
+  void reserve(std::size_t count, Use use = Use::whole) {
     if (count <= capacity_) return;
     capacity_ = 0;
     values_.reset();
-    values_.reset(static_cast<Value*>(allocate_aligned(count * sizeof(Value))));
+    values_.reset(static_cast<Value*>(allocate_aligned(count * sizeof(Value), use)));
     capacity_ = count;
   }
 

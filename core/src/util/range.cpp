@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "util/buffer.hpp"
+
 namespace bedgram {
 
 std::vector<Area> lower_tiles(const Area& area, std::size_t side) {
@@ -16,9 +18,13 @@ std::vector<Area> lower_tiles(const Area& area, std::size_t side) {
   return tiles;
 }
 
-Indices all_indices(std::size_t count) {
-  Indices indices(count);
-  std::iota(indices.begin(), indices.end(), Index{0});
+Indices all_indices(std::size_t count) { return indices_in({0, count}); }
+
+Indices indices_in(Range range) {
+  Indices indices;
+  reserve_large(indices, range.size());
+  indices.resize(range.size());
+  std::iota(indices.begin(), indices.end(), static_cast<Index>(range.begin));
   return indices;
 }
 

@@ -1,6 +1,7 @@
 #include "util/team.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
@@ -24,35 +25,44 @@ Team::Team(const Context& context) : on_progress_(context.on_progress) {
   }
 }
 
-Team::~Team() { dismiss(); }
+Team::~Team() {
+  abandon();
+  dismiss();
+}
 
 void Team::dismiss() {
   {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     dismissed_ = true;
   }
-  started_.notify_all();
+  has_work_.notify_all();
   for (std::thread& helper : helpers_) helper.join();
+}
+
+std::size_t Team::own_number() const {
+  const auto found = std::ranges::find(helpers_, std::this_thread::get_id(), &std::thread::get_id);
+  return found == helpers_.end() ? 0 : static_cast<std::size_t>(found - helpers_.begin()) + 1;
 }
 
 void Team::for_each(std::size_t count, const Task& task) {
   if (count == 0) return;
-  const auto start = std::chrono::steady_clock::now();
-  {
-    const std::lock_guard lock(mutex_);
-    task_ = &task;
-    count_ = count;
-    next_item_ = 0;
-    openings_ = std::min(helpers_.size(), count - 1);
-  }
-  if (count > 1) started_.notify_all();
-  work(0);
+  const std::size_t worker = own_number();
+  Loop loop{task, count};
+  Lock lock(mutex_);
+  const bool is_jobs = jobs_worker_ == worker;
+  if (is_jobs && jobs_failure_) std::rethrow_exception(jobs_failure_);
+  Loop*& place = is_jobs ? jobs_loop_ : callers_loop_;
+  place = &loop;
+  if (count > 1 && shared_loops_++ == 0) shared_since_ = Clock::now();
+  lock.unlock();
+  if (count > 1) has_work_.notify_all();
+  work(loop, worker);
 
-  std::unique_lock lock(mutex_);
-  openings_ = 0;
-  finished_.wait(lock, [this] { return working_ == 0; });
-  if (count > 1) parallel_time_ += std::chrono::steady_clock::now() - start;
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  lock.lock();
+  has_ended_.wait(lock, [&] { return loop.working == 0; });
+  place = nullptr;
+  if (count > 1 && --shared_loops_ == 0) parallel_time_ += Clock::now() - shared_since_;
+  if (loop.failure) std::rethrow_exception(loop.failure);
 }
 
 ParallelFor Team::parallel_for() {
@@ -61,38 +71,115 @@ ParallelFor Team::parallel_for() {
   };
 }
 
-void Team::serve(std::size_t worker) {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    started_.wait(lock, [this] { return dismissed_ || openings_ > 0; });
-    if (dismissed_) return;
-    --openings_;
-    ++working_;
+void Team::start(std::function<void()> job) {
+  const Lock lock(mutex_);
+  waiting_job_ = std::move(job);
+  has_work_.notify_one();
+}
+
+void Team::finish(const std::function<void()>& tick) {
+  tick_ = &tick;
+  Lock lock(mutex_);
+  while (waiting_job_ || jobs_worker_) {
+    if (help(lock, 0)) continue;
+    has_work_.wait_for(lock, std::chrono::milliseconds(50));
+    if (jobs_failure_) continue;
     lock.unlock();
-    work(worker);
+    try {
+      tick();
+    } catch (...) {
+      stop_job(std::current_exception());
+    }
     lock.lock();
-    if (--working_ == 0) finished_.notify_one();
+  }
+  tick_ = nullptr;
+  if (jobs_failure_) std::rethrow_exception(std::exchange(jobs_failure_, nullptr));
+}
+
+void Team::abandon() {
+  stop_job(std::make_exception_ptr(std::runtime_error("The job was abandoned.")));
+  Lock lock(mutex_);
+  has_ended_.wait(lock, [this] { return !jobs_worker_; });
+  jobs_failure_ = nullptr;
+}
+
+void Team::stop_job(std::exception_ptr failure) {
+  const Lock lock(mutex_);
+  waiting_job_ = nullptr;
+  if (!jobs_failure_) jobs_failure_ = std::move(failure);
+  if (jobs_loop_ == nullptr) return;
+  jobs_loop_->next_item = jobs_loop_->count;
+  jobs_loop_->failure = jobs_failure_;
+}
+
+Team::Loop* Team::loop_with_items() const {
+  for (Loop* const loop : {callers_loop_, jobs_loop_}) {
+    if (loop != nullptr && loop->next_item < loop->count) return loop;
+  }
+  return nullptr;
+}
+
+void Team::serve(std::size_t worker) {
+  Lock lock(mutex_);
+  while (!dismissed_) {
+    if (!help(lock, worker)) has_work_.wait(lock);
   }
 }
 
-void Team::work(std::size_t worker) {
+// Returns false if there is nothing to do.
+bool Team::help(Lock& lock, std::size_t worker) {
+  if (waiting_job_) {
+    run_job(lock, worker);
+    return true;
+  }
+  Loop* const loop = loop_with_items();
+  if (loop == nullptr) return false;
+  ++loop->working;
+  lock.unlock();
+  work(*loop, worker);
+  lock.lock();
+  if (--loop->working == 0) has_ended_.notify_all();
+  return true;
+}
+
+void Team::run_job(Lock& lock, std::size_t worker) {
+  const std::function<void()> job = std::exchange(waiting_job_, nullptr);
+  jobs_worker_ = worker;
+  lock.unlock();
+  try {
+    job();
+  } catch (...) {
+    stop_job(std::current_exception());
+  }
+  lock.lock();
+  jobs_worker_.reset();
+  has_ended_.notify_all();
+  has_work_.notify_all();
+}
+
+void Team::work(Loop& loop, std::size_t worker) {
   try {
     while (true) {
-      if (worker == 0) report_progress(done_);
-      const std::size_t item = next_item_++;
-      if (item >= count_) return;
-      (*task_)(item, worker);
+      if (worker == 0) tick_ != nullptr ? (*tick_)() : repeat_progress();
+      const std::size_t item = loop.next_item++;
+      if (item >= loop.count) return;
+      loop.task(item, worker);
     }
   } catch (...) {
-    const std::lock_guard lock(mutex_);
-    next_item_ = count_;
-    if (!failure_) failure_ = std::current_exception();
+    const Lock lock(mutex_);
+    loop.next_item = loop.count;
+    if (!loop.failure) loop.failure = std::current_exception();
   }
+}
+
+double Team::parallel_seconds() const {
+  const Lock lock(mutex_);
+  return std::chrono::duration<double>(parallel_time_).count();
 }
 
 void Team::report_progress(double done) {
   done_ = done;
-  const auto now = std::chrono::steady_clock::now();
+  const auto now = Clock::now();
   if (!on_progress_ || now < next_report_) return;
   next_report_ = now + std::chrono::milliseconds(50);
   on_progress_(done_);

@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -34,33 +35,82 @@ class Team {
   // for_each(), for code that knows no Team. It must not outlive this one.
   [[nodiscard]] ParallelFor parallel_for();
 
+  // Hands a job to one of the threads, and returns. The job may call for_each(), and so may the
+  // caller meanwhile, whose items go first. There is one such job at a time.
+  void start(std::function<void()> job);
+
+  // Helps with the job until it ends, and rethrows its exception. The calling thread calls `tick`
+  // often, and an exception from that stops the job.
+  void finish(const std::function<void()>& tick);
+
+  // Ends the job, if there is one, at its next item.
+  void abandon();
+
   // Only on the calling thread. It may throw, to stop the job.
   void report_progress(double done);
 
+  void repeat_progress() { report_progress(done_); }
+
   // The time that for_each() has had several items to share out.
-  [[nodiscard]] double parallel_seconds() const { return parallel_time_.count(); }
+  [[nodiscard]] double parallel_seconds() const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Loop {
+    const Task& task;
+    std::size_t count;
+    std::atomic<std::size_t> next_item = 0;
+    std::size_t working = 0;  // threads, but for the one that opened it
+    std::exception_ptr failure;
+  };
+
+  [[nodiscard]] std::size_t own_number() const;
+  [[nodiscard]] Loop* loop_with_items() const;
   void serve(std::size_t worker);
-  void work(std::size_t worker);
+  bool help(Lock& lock, std::size_t worker);
+  void run_job(Lock& lock, std::size_t worker);
+  void work(Loop& loop, std::size_t worker);
+  void stop_job(std::exception_ptr failure);
   void dismiss();
 
   std::function<void(double)> on_progress_;
+  const std::function<void()>* tick_ = nullptr;
   double done_ = 0;
-  std::chrono::steady_clock::time_point next_report_;
-  std::chrono::duration<double> parallel_time_{};
+  Clock::time_point next_report_;
 
-  std::mutex mutex_;
-  std::condition_variable started_;
-  std::condition_variable finished_;
-  const Task* task_ = nullptr;
-  std::size_t count_ = 0;
-  std::atomic<std::size_t> next_item_ = 0;
-  std::size_t openings_ = 0;  // helpers that may still join the current loop
-  std::size_t working_ = 0;
+  mutable std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable has_ended_;
+  Loop* callers_loop_ = nullptr;
+  Loop* jobs_loop_ = nullptr;
+  std::function<void()> waiting_job_;
+  std::optional<std::size_t> jobs_worker_;
+  std::exception_ptr jobs_failure_;
+  std::size_t shared_loops_ = 0;
+  Clock::duration parallel_time_{};
+  Clock::time_point shared_since_;
   bool dismissed_ = false;
-  std::exception_ptr failure_;
   std::vector<std::thread> helpers_;
+};
+
+// The threads that share a piece of work: a whole team, or one thread that is on its own.
+class Crew {
+ public:
+  Crew() = default;
+
+  explicit Crew(Team& team) : team_(&team) {}
+
+  [[nodiscard]] std::size_t size() const { return team_ != nullptr ? team_->size() : 1; }
+
+  void for_each(std::size_t count, const Team::Task& task) const {
+    if (team_ != nullptr) return team_->for_each(count, task);
+    for (std::size_t item = 0; item < count; ++item) task(item, 0);
+  }
+
+ private:
+  Team* team_ = nullptr;
 };
 
 }  // namespace bedgram

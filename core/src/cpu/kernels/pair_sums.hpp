@@ -1,4 +1,5 @@
-// The inner loops of a GRM: make a step's entries for one panel, then add up each row's list.
+// The inner loops of the look-ups: make a step's entries for one panel, then add up each row's
+// list.
 #pragma once
 
 #include <cstring>
@@ -7,6 +8,7 @@
 
 #include "cpu/kernel.hpp"
 #include "cpu/kernels/vectors.hpp"
+#include "cpu/kernels/wide_sums.hpp"
 
 namespace bedgram::cpu {
 namespace {
@@ -23,7 +25,7 @@ class PairSums {
       make_entries(panel, panel.steps[number]);
       look_up(panel, panel.steps[number]);
     }
-    add_totals(panel);
+    panel.column_stride == 1 ? add_to_rows(panel) : add_to_columns(panel);
   }
 
  private:
@@ -68,10 +70,11 @@ class PairSums {
     return high == 0 ? (low == 0 ? values[0] : values[1]) : (low == 0 ? values[2] : values[3]);
   }
 
-  [[gnu::always_inline]] static void make_leaf(const std::uint8_t* codes, const Lane* table,
+  [[gnu::always_inline]] static void make_leaf(const std::uint8_t* codes, const std::int64_t* table,
                                                Entry& leaf) {
-    const Vector values[] = {Vector{} + table[0], Vector{} + table[1], Vector{} + table[2],
-                             Vector{} + table[3]};
+    const Vector values[] = {
+        Vector{} + static_cast<Lane>(table[0]), Vector{} + static_cast<Lane>(table[1]),
+        Vector{} + static_cast<Lane>(table[2]), Vector{} + static_cast<Lane>(table[3])};
     Entry made;
 #pragma GCC unroll 16
     for (std::size_t vector = 0; vector < Entry::kVectors; ++vector) {
@@ -86,8 +89,8 @@ class PairSums {
     const std::uint8_t* const codes = panel.codes;
     for (std::size_t at = 0; at < step.leaf_count; ++at) {
       const Leaf leaf = step.leaves[at];
-      make_leaf(codes + leaf.variant * kStripBytes,
-                static_cast<const Lane*>(step.leaf_values) + 4 * at, entry_at(scratch, leaf.place));
+      make_leaf(codes + leaf.variant * kStripBytes, step.leaf_values + 4 * at,
+                entry_at(scratch, leaf.place));
     }
     for (std::size_t at = 0; at < step.node_count; ++at) {
       const Node node = step.nodes[at];
@@ -135,27 +138,46 @@ class PairSums {
     }
   }
 
-  // Unsigned totals are moved into the signed range, as only those convert quickly.
-  static void add_totals(const PanelSums& panel) {
-    constexpr std::size_t kLookAhead = 16;
+  // With the sign bit flipped, a signed total is an unsigned one that is too large by that bit.
+  [[gnu::always_inline]] static void widen(const PanelSums& panel, std::size_t row,
+                                           std::uint64_t (&wide)[kColumns]) {
     const auto* const totals = static_cast<const Total*>(panel.totals);
-    Total common = totals[panel.common_row];
-    const Lane shift = panel.is_unsigned ? kSignBit : 0;
-    for (Vector& vector : common.at) vector += shift;
-    const double bias = panel.is_unsigned ? static_cast<double>(kSignBit) : 0;
-    const double scale = panel.scale;
+    const Lane flip = panel.is_unsigned ? 0 : kSignBit;
+    Total total;
+    total.set_sum(totals[row], totals[panel.common_row]);
+    Lane own[kColumns];
+    std::memcpy(own, &total, sizeof own);
+    for (std::size_t at = 0; at < kColumns; ++at) {
+      wide[at] = std::uint64_t{static_cast<Lane>(own[at] ^ flip)} - flip;
+    }
+    if (panel.unit == 1) return;
+    for (std::uint64_t& one : wide) one *= static_cast<std::uint64_t>(panel.unit);
+  }
+
+  static void add_to_rows(const PanelSums panel) {
     for (std::size_t row = panel.first_row; row < panel.end_row; ++row) {
-      double* __restrict const sums = panel.sums + row * panel.stride;
-      for (std::size_t at = 0; at < kColumns && row + kLookAhead < panel.end_row; at += 8) {
-        __builtin_prefetch(sums + kLookAhead * panel.stride + at, 1);
+      std::int64_t* const sums = panel.sums + row * panel.row_stride;
+      if (row + kRowsAhead < panel.end_row) {
+        prefetch_sums<kColumns>(sums + kRowsAhead * panel.row_stride);
       }
-      Total total;
-      total.set_sum(totals[row], common);
-      Signed own[kColumns];
-      std::memcpy(own, &total, sizeof own);
-      if (panel.overwrites) std::memset(sums, 0, kColumns * sizeof(double));
+      std::uint64_t wide[kColumns];
+      widen(panel, row, wide);
+      add_wrapping(wide, sums);
+    }
+  }
+
+  // A cache line of each column at a time. Rows up to the common one have totals.
+  static void add_to_columns(const PanelSums panel) {
+    constexpr std::size_t kLine = 8;
+    for (std::size_t first = panel.first_row; first < panel.end_row; first += kLine) {
+      std::uint64_t wide[kLine][kColumns];
+      for (std::size_t at = 0; at < kLine; ++at) widen(panel, first + at, wide[at]);
       for (std::size_t column = 0; column < kColumns; ++column) {
-        sums[column] += scale * (static_cast<double>(own[column]) + bias);
+        std::int64_t* const sums = panel.sums + column * panel.column_stride + first;
+        if (first + 2 * kLine < panel.end_row) prefetch_sums<kLine>(sums + 2 * kLine);
+        std::uint64_t line[kLine];
+        for (std::size_t at = 0; at < kLine; ++at) line[at] = wide[at][column];
+        add_wrapping(line, sums);
       }
     }
   }

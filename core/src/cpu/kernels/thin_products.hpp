@@ -47,6 +47,7 @@ template <std::size_t Width, std::size_t VectorBytes>
 class ThinProducts {
  public:
   static void gather(const Slab& slab) {
+    if (slab.samples < kFewSamples) return gather_by_halves(slab);
     Row* const tables = reinterpret_cast<Row*>(slab.scratch);
     for (std::size_t plane = 0; plane < kPlanes; ++plane) {
       make_table(reinterpret_cast<const Row*>(slab.by_code) + plane * 16, tables + plane * kRows);
@@ -66,6 +67,7 @@ class ThinProducts {
   }
 
   static void scatter(const Slab& slab) {
+    if (slab.samples < kFewSamples) return scatter_by_halves(slab);
     Row* const tables = reinterpret_cast<Row*>(slab.scratch);
     std::memset(slab.scratch, 0, kPlanes * kRows * sizeof(Row));
     const std::uint8_t* const planes = slab.planes;
@@ -89,6 +91,48 @@ class ThinProducts {
 
   // Of a plane's table, padded to spread the tables over the cache sets.
   static constexpr std::size_t kRows = 256 + 8;
+
+  // They would not repay a table of 256 rows, so each half of a byte gets one of 16.
+  static constexpr std::size_t kFewSamples = 192;
+
+  static void gather_by_halves(const Slab& slab) {
+    const Row* const by_code = reinterpret_cast<const Row*>(slab.by_code);
+    Row halves[2 * kPlanes][16];
+    for (std::size_t half = 0; half < 2 * kPlanes; ++half) {
+      combine<4>(by_code + 8 * half, by_code + 8 * half + 4, halves[half]);
+    }
+    Row* const sums = reinterpret_cast<Row*>(slab.by_sample);
+    for (std::size_t sample = 0, samples = slab.samples; sample < samples; ++sample) {
+      Row sum;
+      sum.set(sums[sample]);
+#pragma GCC unroll 8
+      for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+        const unsigned codes = slab.planes[plane * slab.plane_stride + sample];
+        Row both;
+        both.set_sum(halves[2 * plane][codes % 16], halves[2 * plane + 1][codes / 16]);
+        sum.add(both);
+      }
+      sums[sample].set(sum);
+    }
+  }
+
+  static void scatter_by_halves(const Slab& slab) {
+    Row halves[2 * kPlanes][16] = {};
+    for (std::size_t sample = 0, samples = slab.samples; sample < samples; ++sample) {
+      Row own;
+      own.set(reinterpret_cast<const Row*>(slab.by_sample)[sample]);
+#pragma GCC unroll 8
+      for (std::size_t plane = 0; plane < kPlanes; ++plane) {
+        const unsigned codes = slab.planes[plane * slab.plane_stride + sample];
+        halves[2 * plane][codes % 16].add(own);
+        halves[2 * plane + 1][codes / 16].add(own);
+      }
+    }
+    Row* const by_code = reinterpret_cast<Row*>(slab.by_code);
+    for (std::size_t half = 0; half < 2 * kPlanes; ++half) {
+      split<4>(halves[half], by_code + 8 * half, by_code + 8 * half + 4);
+    }
+  }
 
   // table[high * Count + low] = lows[low] + highs[high].
   template <std::size_t Count>

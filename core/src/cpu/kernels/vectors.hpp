@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 namespace bedgram::cpu {
 namespace {
@@ -17,6 +18,17 @@ template <>
 struct VectorOf<double, sizeof(double)> {
   using Type = double;
 };
+
+// A vector whose lanes are the next bytes.
+template <typename Lane, std::size_t Bytes>
+[[gnu::always_inline]] inline typename VectorOf<Lane, Bytes>::Type widen_bytes(
+    const std::uint8_t* bytes) {
+  Lane lanes[Bytes / sizeof(Lane)];
+  for (std::size_t at = 0; at < Bytes / sizeof(Lane); ++at) lanes[at] = bytes[at];
+  typename VectorOf<Lane, Bytes>::Type vector;
+  __builtin_memcpy(&vector, lanes, Bytes);
+  return vector;
+}
 
 // A short array of them that the compiler keeps in registers.
 template <typename Lane, std::size_t VectorBytes, std::size_t Bytes>

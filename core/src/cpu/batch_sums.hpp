@@ -1,18 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
-#include <vector>
 
 #include "bedgram/view.hpp"
 #include "cpu/kernel.hpp"
-#include "util/sums.hpp"
 #include "util/team.hpp"
 
 // For each sample, sums over the variants of numbers that its codes pick. The order of addition
 // depends on the shape of the view alone.
-namespace bedgram {
+namespace bedgram::cpu {
 
 struct BatchSums {
   static constexpr std::size_t kSamples = 4096;  // that are summed at a time
@@ -30,12 +27,6 @@ struct BatchSums {
   std::function<void(double)> on_progress;  // if any
 };
 
-void sum_batches(const cpu::Kernel& kernel, const View& view, const BatchSums& sums, Team& team);
+void sum_batches(const Kernel& kernel, const View& view, const BatchSums& sums, Team& team);
 
-using SumTable = std::array<Sums, 4>;  // what each code adds
-
-// The sum of table_of(variant)[code] over all variants. `table_of` is called from several threads.
-std::vector<Sums> sum_by_sample(const View& view, Team& team,
-                                const std::function<SumTable(std::size_t)>& table_of);
-
-}  // namespace bedgram
+}  // namespace bedgram::cpu

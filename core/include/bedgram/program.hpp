@@ -1,0 +1,120 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "bedgram/range.hpp"
+
+// What the planner asks of a back end: one sum of whole numbers, for every pair of samples.
+namespace bedgram {
+
+// What a variant adds for the samples i (a row) and j (a column): table[code of i][code of j].
+template <typename Value>
+using PairTable = std::array<std::array<Value, 4>, 4>;
+
+using WholeTable = PairTable<std::int64_t>;
+
+// The number that each code of one variant stands for.
+using CodeValues = std::array<double, 4>;
+
+// A level of 0, 1 or 2 for each code, such as its dosage. A missing call has 0.
+struct Levels {
+  std::uint8_t bits = 0;  // two for each code
+
+  [[nodiscard]] constexpr int of(unsigned code) const { return bits >> (2 * code) & 3; }
+
+  bool operator==(const Levels&) const = default;
+};
+
+// The table (a * left[code of i]) * (b * right[code of j]).
+struct Term {
+  Index variant;  // in the view
+  std::uint8_t a;
+  std::uint8_t b;
+  Levels left;
+  Levels right;
+
+  [[nodiscard]] WholeTable table() const {
+    WholeTable products;
+    for (unsigned at = 0; at < 16; ++at) {
+      products[at / 4][at % 4] = std::int64_t{a} * b * left.of(at / 4) * right.of(at % 4);
+    }
+    return products;
+  }
+};
+
+// Terms whose sum is multiplied by one positive number.
+struct TermGroup {
+  std::int64_t scale;
+  std::vector<Term> terms;  // in the order of their variants
+};
+
+// Some variants whose tables are of like size.
+struct Batch {
+  static constexpr std::size_t kLongest = 512;
+
+  Indices variants;      // in the view, ascending
+  double largest_sum;    // in magnitude, for any pair and any subset of the variants
+  double largest_entry;  // of a table
+  bool has_negative;
+
+  // Whether a variant's terms add up to its table wherever neither call is missing. If not, it has
+  // no terms.
+  bool is_factored;
+};
+
+// What a back end needs to foresee the cost of a variant.
+struct Rates {
+  double minor_allele;  // 0 if only missing calls add anything
+  double missing;       // 0 only if no call is missing
+};
+
+// The sum is `quantum` times that of the variants' tables, which fits in an int64. The terms spell
+// out the same tables as products, so a back end may take each variant in either form.
+struct Program {
+  double quantum = 1;
+  std::vector<Batch> batches;
+  std::vector<TermGroup> groups;
+
+  // Any thread may call these. At least one row of each table is zero.
+  std::function<WholeTable(Index variant)> table_of;
+  std::function<Rates(Index variant)> rates_of;
+
+  // If any: values whose products with each other are `quantum` times the table, but for rounding.
+  std::function<CodeValues(Index variant)> root_of;
+
+  // Whether each table equals its transpose, and has an even entry for two missing calls.
+  bool is_symmetric = false;
+
+  Indices ignored_samples;  // in the source, ascending; their sums may be anything
+
+  [[nodiscard]] std::size_t variant_count() const {
+    std::size_t count = 0;
+    for (const Batch& batch : batches) count += batch.variants.size();
+    return count;
+  }
+
+  [[nodiscard]] std::size_t term_count() const {
+    std::size_t count = 0;
+    for (const TermGroup& group : groups) count += group.terms.size();
+    return count;
+  }
+};
+
+// The terms that a back end does well with.
+struct TermLimits {
+  int largest_a = 0;  // 0 asks for no terms
+  int largest_b = 0;
+  int good_product = 0;        // a * b, on average, if the error allows it
+  std::size_t good_group = 0;  // the fewest terms for each scale, on average
+
+  // Unless `good_group` variants share a weight, those with a rarer allele get no terms, and none
+  // does if there are fewer.
+  double rarest_allele = 0;
+  std::size_t fewest_variants = 0;
+};
+
+}  // namespace bedgram

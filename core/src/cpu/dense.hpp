@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cpu/dense_passes.hpp"
+#include "cpu/target.hpp"
+#include "cpu/workshop.hpp"
+
+// Feeds terms to a dense kernel.
+namespace bedgram::cpu {
+
+void add_pass(const DensePass& pass, const Target& target, Workshop& workshop);
+
+// For each thread.
+std::size_t scratch_bytes(const DenseKernel& kernel, std::size_t rows, std::size_t quads);
+
+}  // namespace bedgram::cpu

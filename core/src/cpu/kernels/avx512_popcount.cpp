@@ -1,0 +1,21 @@
+#include <immintrin.h>
+
+#include "cpu/kernels/tiles.hpp"
+
+namespace bedgram::cpu {
+namespace {
+
+struct Vpopcnt {
+  using Vector = VectorOf<std::uint32_t, 64>::Type;
+
+  [[gnu::always_inline]] static Vector count_bits(Vector bits) {
+    return reinterpret_cast<Vector>(_mm512_popcnt_epi32(reinterpret_cast<__m512i>(bits)));
+  }
+};
+
+}  // namespace
+
+extern const DenseKernel kBitCounts = Tiles<BitCounts<Vpopcnt, 2>>::kernel(
+    "bit counts", {.tallest = 4096, .depth = 2048, .longest_stretch = 2048}, {0.004, 16, 32, 64});
+
+}  // namespace bedgram::cpu

@@ -1,0 +1,232 @@
+#include "cpu/missing_calls.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "cpu/staged_steps.hpp"
+
+namespace bedgram::cpu {
+namespace {
+
+using LeafValues = std::array<std::int64_t, 4>;
+
+// Whose missing calls are added. Where both miss a call, the row's counts.
+enum class Side { rows, columns, both_by_halves };
+
+LeafValues leaf_values(const WholeTable& table, Side side) {
+  LeafValues values = table[kMissing];
+  if (side == Side::both_by_halves) values[kMissing] /= 2;
+  for (unsigned code = 0; side == Side::columns && code < 4; ++code) {
+    values[code] = code != kMissing ? table[code][kMissing] : 0;
+  }
+  return values;
+}
+
+// The missing calls of one stripe of rows, at one variant after another.
+class CallFinder {
+ public:
+  struct Call {
+    std::uint16_t row;
+    Place place;
+  };
+
+  CallFinder(const Program& program, const View& rows)
+      : lengths(rows.samples.size()),
+        wanted_(2 * ceil_div(lengths.size(), kStrip), kLowBitOfEachCode) {
+    for (std::size_t row = 0; !program.ignored_samples.empty() && row < lengths.size(); ++row) {
+      if (std::ranges::binary_search(program.ignored_samples, rows.samples[row])) {
+        wanted_[row / kCodesPerWord] ^= std::uint64_t{1} << (row % kCodesPerWord * 2);
+      }
+    }
+  }
+
+  // Returns whether there are any. They look up the entry at this place.
+  bool add(std::span<const std::uint64_t> words, Place place) {
+    calls_.resize(std::max(calls_.size(), count_ + lengths.size() + kAtOnce));
+    Call* end = &calls_[count_];
+    for (std::size_t word = 0; word < words.size(); word += 2) {
+      const auto missing_in = [&](std::size_t at) {
+        return words[at] & ~(words[at] >> 1) & wanted_[at];
+      };
+      std::uint64_t bits = missing_in(word) | missing_in(word + 1) << 1;
+      Call* next = std::exchange(end, end + std::popcount(bits));
+      // A few are written whether they are wanted or not, as the end of the loop would be
+      // mispredicted.
+      do {
+        for (std::size_t at = 0; at < kAtOnce; ++at, bits &= bits - 1) {
+          const auto bit =
+              static_cast<std::size_t>(std::countr_zero(bits | std::uint64_t{1} << 63));
+          *next++ = {static_cast<std::uint16_t>((word + bit % 2) * kCodesPerWord + bit / 2), place};
+        }
+      } while (bits != 0);
+    }
+    const std::size_t before = std::exchange(count_, static_cast<std::size_t>(end - calls_.data()));
+    for (const Call& call : calls().subspan(before)) ++lengths[call.row];
+    return count_ > before;
+  }
+
+  [[nodiscard]] std::span<const Call> calls() const { return {calls_.data(), count_}; }
+
+  std::vector<std::uint16_t> lengths;  // of each row's list
+
+ private:
+  static constexpr std::size_t kAtOnce = 3;
+
+  std::vector<std::uint64_t> wanted_;
+  std::vector<Call> calls_;
+  std::size_t count_ = 0;
+};
+
+// A step with a leaf for each variant, and no nodes.
+struct StepOfCalls {
+  // Sorts the calls by the length of their rows' lists, and then by row.
+  Step make_lists(const CallFinder& found) {
+    const std::span<const std::uint16_t> lengths = found.lengths;
+    longest_list = std::ranges::max(lengths);
+    std::vector<std::size_t> of_length(longest_list + 1);
+    for (const std::uint16_t length : lengths) ++of_length[length];
+    lists.resize(2 * longest_list + lengths.size() + found.calls().size());
+
+    std::uint16_t* next = lists.data();
+    std::uint32_t batches = 0;
+    std::vector<std::uint16_t*> batch_ends(of_length.size());
+    for (std::size_t length = 1; length <= longest_list; ++length) {
+      if (of_length[length] == 0) continue;
+      *next++ = static_cast<std::uint16_t>(length);
+      *next++ = static_cast<std::uint16_t>(of_length[length]);
+      batch_ends[length] = std::exchange(next, next + of_length[length] * (1 + length));
+      ++batches;
+    }
+    std::vector<std::uint16_t*> list_ends(lengths.size());
+    for (std::size_t row = lengths.size(); row-- > 0;) {
+      if (lengths[row] == 0) continue;
+      std::uint16_t*& list = batch_ends[lengths[row]];
+      *list = static_cast<std::uint16_t>(row);
+      list_ends[row] = list + 1;
+      list += 1 + lengths[row];
+    }
+    for (const auto [row, place] : found.calls()) *list_ends[row]++ = place;
+    return {leaves.data(),
+            values.data(),
+            nullptr,
+            lists.data(),
+            static_cast<std::uint32_t>(leaves.size()),
+            0,
+            batches};
+  }
+
+  std::vector<Leaf> leaves;
+  std::vector<std::int64_t> values;
+  std::vector<std::uint16_t> lists;
+  std::size_t longest_list = 0;
+};
+
+// The most that one step adds to a sum.
+struct StepBound {
+  double sum = 0;
+  bool has_negative = false;
+};
+
+// In the narrowest lanes that hold a few steps at a time.
+void add_steps(const StagedSteps& staged, std::span<const StepBound> bounds, Side side,
+               std::size_t entry_bytes) {
+  double all = 0;
+  double largest = 0;
+  bool has_negative = false;
+  for (const StepBound& bound : bounds) {
+    all += bound.sum;
+    largest = std::max(largest, bound.sum);
+    has_negative = has_negative || bound.has_negative;
+  }
+  const Lanes lanes = lanes_holding(std::min(all, 2 * largest), has_negative);
+  std::vector<Range> runs{{}};
+  double sum = 0;
+  for (const StepBound& bound : bounds) {
+    sum += bound.sum;
+    if (lanes_holding(sum, has_negative) > lanes) {
+      runs.push_back({runs.back().end, runs.back().end});
+      sum = bound.sum;
+    }
+    ++runs.back().end;
+  }
+  staged.add(runs, {lanes, !has_negative, 1, side == Side::columns}, entry_bytes);
+}
+
+void add_side(const MissingCalls& calls, Side side, const Target& target, Workshop& workshop) {
+  // Shorter lists load their totals too often, and longer ones push the entries out of L1.
+  constexpr double kGoodList = 10;
+  const std::size_t most_bytes =
+      missing_entry_bytes(workshop.kernel.look_ups, std::max(target.height(), target.width()));
+  const std::size_t length =
+      std::min(most_bytes / kTotalBytes,
+               static_cast<std::size_t>(std::clamp(kGoodList / calls.rate, 192.0, 1e6)));
+  StagedSteps staged(target, target.is_square && side == Side::rows, Lanes::bits16, workshop);
+  std::vector<StepBound> bounds(ceil_div(calls.variants.size(), length));
+  std::vector<StepOfCalls> steps(bounds.size() * staged.stripe_count());
+  std::mutex mutex;
+  const auto stage = [&](std::size_t item, Range piece, Range rows, const auto& next, std::size_t) {
+    StepOfCalls& step = steps[item];
+    CallFinder finder(*calls.program, target.rows.only_samples(rows));
+    for (std::size_t at = piece.begin; at < piece.end; ++at) {
+      const auto place = static_cast<Place>(step.leaves.size() * kTotalBytes / kPlaceUnit);
+      if (!finder.add(next(), place)) continue;
+      const LeafValues values = leaf_values(calls.program->table_of(calls.variants[at]), side);
+      step.leaves.push_back({static_cast<std::uint16_t>(at), place});
+      step.values.insert(step.values.end(), values.begin(), values.end());
+    }
+    if (step.leaves.empty()) return std::vector<Step>{};
+    const Step made = step.make_lists(finder);
+    const auto [lowest, highest] = std::ranges::minmax(step.values);
+    const double sum =
+        static_cast<double>(step.longest_list) * static_cast<double>(std::max(-lowest, highest));
+    const std::lock_guard lock(mutex);
+    StepBound& bound = bounds[piece.begin / length];
+    bound = {std::max(bound.sum, sum), bound.has_negative || lowest < 0};
+    return std::vector{made};
+  };
+  staged.stage(calls.variants, length, stage);
+  add_steps(staged, bounds, side, length * kTotalBytes);
+}
+
+}  // namespace
+
+// A small target gets no more than the other look-ups have, as memory may be short.
+std::size_t missing_entry_bytes(const LookUpBlocking& blocking, std::size_t side) {
+  return std::clamp(side / 2 * kTotalBytes, blocking.step_bytes,
+                    blocking.sparse_step * kTotalBytes);
+}
+
+void add_missing_calls(const MissingCalls& calls, const Target& target, Workshop& workshop) {
+  const std::vector<Side> sides = is_mirrored(*calls.program, target)
+                                      ? std::vector{Side::both_by_halves}
+                                      : std::vector{Side::rows, Side::columns};
+  for (const Side side : sides) {
+    const auto adds_nothing = [&](Index variant) {
+      return leaf_values(calls.program->table_of(variant), side) == LeafValues{};
+    };
+    if (std::ranges::all_of(calls.variants, adds_nothing)) continue;
+    Target own = target;
+    if (side == Side::columns) std::swap(own.rows, own.columns);
+    add_side(calls, side, own, workshop);
+  }
+}
+
+void mirror_sums(const Target& target, const Crew& crew) {
+  constexpr std::size_t kSide = 32;
+  const Range all{0, target.height()};
+  crew.for_each(all.piece_count(kSide), [&](std::size_t item, std::size_t) {
+    const Range rows = all.piece(all.piece_count(kSide) - 1 - item, kSide);
+    auto* const sums = reinterpret_cast<std::uint64_t*>(target.sums);
+    const std::size_t stride = target.stride;
+    for (std::size_t column = 0; column < rows.end; ++column) {
+      const std::uint64_t* const mirrored = sums + column * stride;
+      for (std::size_t row = std::max(rows.begin, column); row < rows.end; ++row) {
+        sums[row * stride + column] += mirrored[row];
+      }
+    }
+  });
+}
+
+}  // namespace bedgram::cpu

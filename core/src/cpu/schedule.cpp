@@ -1,0 +1,244 @@
+#include "cpu/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "cpu/look_ups.hpp"
+#include "cpu/missing_calls.hpp"
+
+namespace bedgram::cpu {
+namespace {
+
+// Where the variants of one batch go. Those in neither list are all in their terms.
+struct Split {
+  Indices whole;
+  Indices with_missing_calls;
+  double missing_rates = 0;  // their sum
+};
+
+class Router {
+ public:
+  Router(const Program& program, const Target& target, const Kernel& kernel, Trial& trial,
+         const Bias& bias)
+      : program_(program), kernel_(kernel), bias_(bias), costs_(kernel, target) {
+    double factored = 0;
+    double cycles = 0;
+    for (const Batch& batch : program.batches) {
+      if (!batch.is_factored) continue;
+      const auto count = static_cast<double>(batch.variants.size());
+      factored += count;
+      cycles +=
+          count * costs_.look_ups(lanes_for(batch)).of(program.rates_of(batch.variants.front()));
+    }
+    if (factored == 0) return;
+    slowness_ = trial.measure(program, target, cycles, kernel);
+    for (std::size_t number = 0; number < program.groups.size(); ++number) {
+      const TermGroup& group = program.groups[number];
+      const TermSizes sizes(group.terms);
+      dense_cycles_ += cheapest_dense(sizes, group.scale, number).second / factored;
+      can_look_terms_up_ = program.groups.size() == 1 && sizes.largest_product == 1;
+    }
+  }
+
+  // Returns the place of the dense kernel, and its cost.
+  [[nodiscard]] std::pair<std::size_t, double> cheapest_dense(const TermSizes& sizes,
+                                                              std::int64_t scale,
+                                                              std::size_t number) const {
+    std::pair<std::size_t, double> best{0, HUGE_VAL};
+    for (std::size_t at = 0; at < kMostDenseKernels && kernel_.dense[at] != nullptr; ++at) {
+      const double cycles = costs_.dense(*kernel_.dense[at], sizes, scale) * slowness_.dense[at] *
+                            biased(kFirstDense + at, number);
+      if (cycles < best.second) best = {at, cycles};
+    }
+    return best;
+  }
+
+  // Notes each variant's way in `ways`, where any dense kernel stands as the first.
+  Split split(const Batch& batch, std::vector<std::uint8_t>& ways) const {
+    if (!batch.is_factored) return {batch.variants, {}};
+    const Lanes lanes = lanes_for(batch);
+    const Prices prices{costs_.look_ups(lanes), costs_.look_ups(Lanes::packed),
+                        costs_.missing_calls(lanes, program_.is_symmetric),
+                        can_look_terms_up_ && lanes != Lanes::packed};
+    std::array<Rates, Batch::kLongest> rates;
+    double saving = 0;
+    for (std::size_t at = 0; at < batch.variants.size(); ++at) {
+      const Index variant = batch.variants[at];
+      rates[at] = program_.rates_of(variant);
+      ways[variant] = static_cast<std::uint8_t>(cheapest_way(variant, rates[at], prices, saving));
+    }
+    // However few of its variants are looked up, a batch takes its share of a run's lanes.
+    const double share_of_run =
+        batch.largest_sum / std::ldexp(1.0, lanes == Lanes::bits32 ? 32 : 64);
+    const bool looks_up = bias_ || saving > share_of_run * costs_.adding_totals();
+
+    Split split;
+    for (std::size_t at = 0; at < batch.variants.size(); ++at) {
+      const Index variant = batch.variants[at];
+      if (ways[variant] == kWholeLookUps && looks_up) {
+        split.whole.push_back(variant);
+        continue;
+      }
+      if (ways[variant] == kWholeLookUps) ways[variant] = kFirstDense;
+      if (rates[at].missing == 0) continue;
+      split.with_missing_calls.push_back(variant);
+      split.missing_rates += rates[at].missing;
+    }
+    return split;
+  }
+
+ private:
+  // For the variants of one batch.
+  struct Prices {
+    LookUpCosts whole;
+    LookUpCosts of_terms;
+    MissingCosts missing;
+    bool can_look_terms_up;
+  };
+
+  [[nodiscard]] double biased(std::size_t way, std::size_t number) const {
+    return bias_ ? bias_(way, number) : 1;
+  }
+
+  // Adds what looking up the whole table saves, if anything.
+  Way cheapest_way(Index variant, Rates rates, const Prices& prices, double& saving) const {
+    const double missing = prices.missing.of(rates.missing) * slowness_.missing_calls();
+    if (!bias_ && missing + dense_cycles_ < prices.whole.fixed) return kFirstDense;
+    const auto look_ups = [&](Way way, const LookUpCosts& costs, Rates own) {
+      return (costs.fixed + costs.of(own) * slowness_.look_ups) * biased(way, variant);
+    };
+    const double of_terms = prices.can_look_terms_up ? look_ups(kLookUpsOfTerms, prices.of_terms,
+                                                                {rates.minor_allele, 0})
+                                                     : HUGE_VAL;
+    const double own_saving =
+        missing + std::min(of_terms, dense_cycles_) - look_ups(kWholeLookUps, prices.whole, rates);
+    saving += std::max(0.0, own_saving);
+    if (own_saving > 0) return kWholeLookUps;
+    return of_terms < dense_cycles_ ? kLookUpsOfTerms : kFirstDense;
+  }
+
+  const Program& program_;
+  const Kernel& kernel_;
+  const Bias& bias_;
+  Costs costs_;
+  Slowness slowness_;
+  double dense_cycles_ = 0;  // for the terms of an average variant
+  bool can_look_terms_up_ = false;
+};
+
+std::vector<Pass> passes_of_missing_calls(const Program& program, std::span<const Split> splits,
+                                          std::size_t longest) {
+  std::vector<MissingCalls> lots;
+  for (const Split& split : splits) {
+    const Indices& variants = split.with_missing_calls;
+    if (variants.empty()) continue;
+    if (lots.empty() || lots.back().variants.size() + variants.size() > longest) {
+      lots.push_back({&program, {}, 0});
+    }
+    lots.back().variants.insert(lots.back().variants.end(), variants.begin(), variants.end());
+    lots.back().rate += split.missing_rates;
+  }
+  std::vector<Pass> passes;
+  for (MissingCalls& calls : lots) {
+    const std::size_t count = calls.variants.size();
+    calls.rate /= static_cast<double>(count);
+    passes.push_back(
+        {"missing calls", count, std::bind_front(add_missing_calls, std::move(calls))});
+  }
+  return passes;
+}
+
+void add_runs(std::vector<Run> runs, std::vector<Pass>& passes) {
+  for (Run& run : runs) {
+    const std::size_t count = run.variants.size();
+    passes.push_back({"look-ups", count, std::bind_front(add_run, std::move(run))});
+  }
+}
+
+using OfEachKernel = std::array<std::vector<ScaledTerms>, kMostDenseKernels>;
+
+// A disk serves the rows of a window only if they are first read in order.
+void read_ahead(Range window, const Target& target, Workshop& workshop) {
+  constexpr std::size_t kVariants = 8192;
+  for (const View& side : {target.rows, target.columns}) {
+    if (RowReader(side).finds_in_memory(window.begin)) continue;
+    workshop.crew.for_each(window.piece_count(kVariants), [&](std::size_t item, std::size_t) {
+      RowReader reader(side);
+      reader.start(window.piece(item, kVariants));
+      for (std::size_t at = 0; at < window.piece(item, kVariants).size(); ++at) reader.next();
+    });
+    if (target.is_square) return;
+  }
+}
+
+// A group's variants lie all over the file, so the groups take one window of it after another.
+void add_dense(OfEachKernel groups, const View& view, std::size_t longest, Workshop& workshop,
+               std::vector<Pass>& passes) {
+  std::size_t count = 0;
+  for (const std::vector<ScaledTerms>& own : groups) count += own.size();
+  const Range all{0, view.variants.size()};
+  const std::size_t length = ceil_div(
+      all.size(), std::max<std::size_t>(1, all.size() / std::max<std::size_t>(65536, 256 * count)));
+  for (std::size_t number = 0; number < all.piece_count(length); ++number) {
+    const Range window = all.piece(number, length);
+    bool is_read = count == 1;
+    for (std::size_t at = 0; at < kMostDenseKernels; ++at) {
+      std::vector<ScaledTerms> inside;
+      for (auto& [scale, rest, largest_sum] : groups[at]) {
+        const auto end = std::ranges::lower_bound(rest, window.end, {}, &Term::variant);
+        if (end != rest.begin()) inside.push_back({scale, {rest.begin(), end}});
+        rest = {end, rest.end()};
+      }
+      if (inside.empty()) continue;
+      if (!std::exchange(is_read, true)) {
+        passes.push_back({"reading ahead", 0, std::bind_front(read_ahead, window)});
+      }
+      const DenseKernel& kernel = *workshop.kernel.dense[at];
+      for (DensePass& pass :
+           make_passes(kernel, measured(inside, kernel, view, workshop), longest)) {
+        const std::size_t terms = pass.quads * kQuad;
+        passes.push_back({kernel.name, terms, std::bind_front(add_pass, std::move(pass))});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Schedule::Schedule(const Program& program, const View& view, const Target& target,
+                   std::size_t longest, Workshop& workshop, Trial& trial, const Bias& bias) {
+  const Kernel& kernel = workshop.kernel;
+  const Router router(program, target, kernel, trial, bias);
+  std::vector<std::uint8_t> ways(target.rows.variants.size());
+  std::vector<Split> splits(program.batches.size());
+  workshop.crew.for_each(splits.size(), [&](std::size_t at, std::size_t) {
+    splits[at] = router.split(program.batches[at], ways);
+  });
+  of_missing_calls = passes_of_missing_calls(program, splits, kLongerPasses * longest);
+  std::vector<Indices> whole;
+  for (Split& split : splits) whole.push_back(std::move(split.whole));
+  add_runs(make_runs(program, whole, longest), others);
+
+  const auto terms_going = [&](Way way, const TermGroup& group) -> std::span<const Term> {
+    const auto goes = [&](const Term& term) { return ways[term.variant] == way; };
+    if (std::ranges::all_of(group.terms, goes)) return group.terms;
+    if (std::ranges::none_of(group.terms, goes)) return {};
+    std::ranges::copy_if(group.terms, std::back_inserter(kept_terms_.emplace_back()), goes);
+    return kept_terms_.back();
+  };
+  OfEachKernel of_kernel;
+  for (std::size_t number = 0; number < program.groups.size(); ++number) {
+    const TermGroup& group = program.groups[number];
+    const std::span<const Term> dense = terms_going(kFirstDense, group);
+    if (dense.size() < group.terms.size()) {
+      add_runs(make_runs(terms_going(kLookUpsOfTerms, group), group.scale, longest), others);
+    }
+    if (dense.empty()) continue;
+    of_kernel[router.cheapest_dense(TermSizes(dense), group.scale, number).first].push_back(
+        {group.scale, dense});
+  }
+  add_dense(of_kernel, view, longest, workshop, others);
+}
+
+}  // namespace bedgram::cpu

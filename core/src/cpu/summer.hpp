@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "bedgram/backend.hpp"
+#include "cpu/schedule.hpp"
+
+namespace bedgram::cpu {
+
+// Fills rectangles with the sums of programs, on a crew of threads.
+class Summer {
+ public:
+  struct Rectangle {
+    std::span<const Index> rows;  // some of the view's samples, by their numbers in its source
+    std::span<const Index> columns;
+    bool is_square;
+    double* values;  // padded to whole strips in both directions
+    std::size_t stride;
+  };
+
+  // With `splits_variants`, each thread sums passes of its own, in place of a part of every pass.
+  // That suits a rectangle with too few panels to share out.
+  Summer(const Kernel& kernel, const View& view, Crew crew, bool splits_variants = false,
+         Bias bias = {});
+
+  // A program's schedule is made for its first rectangle, and kept. It must outlive the summer.
+  // `on_progress`, if any, gets the share that is done, on any thread.
+  void sum(const Program& program, const Rectangle& rectangle,
+           const std::function<void(double)>& on_progress = {});
+
+  [[nodiscard]] const std::vector<StageTime>& times() const { return times_; }
+
+  // The most that it takes for rectangles up to this side, and programs of so many variants.
+  static std::size_t bytes(const Kernel& kernel, std::size_t threads, bool splits_variants,
+                           std::size_t side, std::size_t variants);
+
+ private:
+  void add(std::span<const Pass> passes, const Target& target,
+           const std::function<void(const Pass&)>& on_end);
+  void add_apart(std::span<const Pass> passes, const Target& target,
+                 const std::function<void(const Pass&)>& on_end);
+  void time(const Pass& pass, const Target& target, Workshop& workshop);
+
+  View view_;
+  Workshop workshop_;
+  std::vector<Workshop> of_thread_;  // if it splits the variants
+  Bias bias_;
+  Trial trial_;
+  std::map<const Program*, Schedule> schedules_;
+  std::mutex mutex_;
+  std::vector<StageTime> times_;
+};
+
+}  // namespace bedgram::cpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "cpu/costs.hpp"
+
+namespace bedgram::cpu {
+
+// How much longer than Costs says each way of summing takes here.
+struct Slowness {
+  double look_ups = 1;  // strong LD makes it small
+  std::array<double, kMostDenseKernels> dense{1, 1, 1, 1};
+
+  // These look-ups gain nothing from LD. Like the first dense kernel, they are bound by loads.
+  [[nodiscard]] double missing_calls() const { return dense.front(); }
+};
+
+// Times the ways on a corner of a target, for some milliseconds. So a kernel that is slow on this
+// processor is not used, whatever its table says.
+class Trial {
+ public:
+  // The program must have a factored batch. If the whole `cycles` are few, nothing is timed.
+  Slowness measure(const Program& program, const Target& target, double cycles,
+                   const Kernel& kernel);
+
+ private:
+  std::optional<Slowness> of_processor_;
+};
+
+}  // namespace bedgram::cpu

@@ -1,0 +1,269 @@
+#include "plan/main_sum.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <memory>
+
+#include "plan/weights.hpp"
+
+namespace bedgram {
+namespace {
+
+// A pair whose sum may be off by `error`, and the most that either sample has of each cause.
+struct Tolerance {
+  double error;
+  double exposure = 1;
+  double missing_calls = 0;
+
+  void include(const MatrixPlan& matrix, std::size_t sample) {
+    exposure = std::max(exposure, matrix.own[sample][kExposure]);
+    missing_calls = std::max<double>(missing_calls, matrix.calls[sample].missing);
+  }
+
+  // A table that is rounded to the nearest is off by at most half a quantum where a sample is
+  // exposed. So a pair's sum is off by at most a quarter of one times the two samples' exposures.
+  [[nodiscard]] double largest_quantum() const { return 2 * error / exposure; }
+};
+
+bool is_planned_for(const Model& model, const MatrixPlan& matrix, std::size_t sample) {
+  // A pair's mass may exceed a sample's own by rounding.
+  return !model.counts_pairs() || matrix.own[sample][kMass] >= (1 - 1e-6) * matrix.planned_for;
+}
+
+// Equal weights are a whole number of quanta. With no missing call they are one, exactly.
+double fitted_to_equal_weights(double quantum, const Model& model) {
+  const double weight = std::ranges::max(model.variants, {}, &VariantModel::weight).weight;
+  const auto differs = [&](const VariantModel& one) {
+    return one.weight != 0 && one.weight != weight;
+  };
+  if (!model.is_additive() || std::ranges::any_of(model.variants, differs)) return quantum;
+  return model.missing_calls == 0 ? weight : weight / std::ceil(weight / quantum);
+}
+
+class MainSumPlanner {
+ public:
+  MainSumPlanner(const Model& model, std::span<const MatrixPlan> matrices, double quantum,
+                 const Indices& ignored, Team& team)
+      : model_(model),
+        matrices_(matrices),
+        quantum_(fitted_to_equal_weights(quantum, model)),
+        team_(team) {
+    for (const Index sample : ignored) ignored_.push_back(model.genotypes.samples[sample]);
+    std::ranges::sort(ignored_);
+    // Hoeffding's inequality: a sum of independent draws with a mean of 0, whose ranges' squares
+    // add up to H, passes sqrt(H * ln(2 / chance) / 2) with at most that chance. All pairs of all
+    // matrices share a chance of 2^-40, which is below 1e-12.
+    const auto bits =
+        2 * std::bit_width(model.sample_count()) + std::bit_width(matrices.size()) + 40;
+    confidence_ = 0.6932 * static_cast<double>(bits) / 2;
+  }
+
+  // The gap that should leave this pair within its error, with a margin that saves planning twice.
+  // Inbred samples have larger dosages than their frequencies foretell, and their exposure shows
+  // it.
+  [[nodiscard]] double gap_for(const Tolerance& pair) const {
+    double importance = 0;
+    for (const VariantModel& variant : model_.variants)
+      importance += importance_of(variant.mean / 2);
+    const double excess = std::max(1.0, (pair.exposure - 2 * pair.missing_calls) / importance);
+    return 0.85 * (pair.error - quantum_ * pair.missing_calls) /
+           (excess * std::sqrt(confidence_ * importance));
+  }
+
+  MainSum plan(const TermLimits& limits, double gap) {
+    rounded_ = std::make_shared<RoundedWeights>(model_.is_additive() ? model_.variants.size() : 0);
+    const std::vector zeros(matrices_.size(), std::vector<double>(model_.sample_count()));
+    MainSum sum{{}, zeros, zeros};
+    drawn_ = zeros;
+    for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
+      PlannedSum planned = plan_segment(model_.segments[segment].variants, limits, gap);
+      sum.of_segment.push_back(std::move(planned.programs));
+      for (std::size_t matrix = 0; matrix < matrices_.size(); ++matrix) {
+        for (std::size_t at = 0; matrices_[matrix].has(segment) && at < zeros[0].size(); ++at) {
+          sum.offsets[matrix][at] += planned.offsets[at];
+          sum.errors[matrix][at] += planned.certain[at];
+          drawn_[matrix][at] += planned.drawn[at];
+        }
+      }
+    }
+    for (std::size_t matrix = 0; matrix < matrices_.size(); ++matrix) {
+      for (std::size_t at = 0; at < zeros[0].size(); ++at)
+        sum.errors[matrix][at] += by_chance(matrix, at);
+    }
+    return sum;
+  }
+
+  // After plan(): by what factor the gaps are too wide for these errors of a pair, one for each
+  // matrix. It follows from the gaps and not from the draws, which so stay independent.
+  [[nodiscard]] double excess(const MainSum& sum, std::span<const Tolerance> tolerances) const {
+    double worst = 0;
+    for (std::size_t matrix = 0; matrix < matrices_.size(); ++matrix) {
+      for (std::size_t at = 0; at < model_.sample_count(); ++at) {
+        const double drawn = by_chance(matrix, at);
+        if (drawn == 0 || !is_planned_for(model_, matrices_[matrix], at)) continue;
+        const double room = tolerances[matrix].error / 2 - (sum.errors[matrix][at] - drawn);
+        worst = std::max(worst, room > 0 ? drawn / room : HUGE_VAL);
+      }
+    }
+    return worst;
+  }
+
+ private:
+  // By Cauchy and Schwarz, a pair's H is at most the geometric mean of its two samples' own.
+  [[nodiscard]] double by_chance(std::size_t matrix, std::size_t sample) const {
+    return std::sqrt(confidence_ * drawn_[matrix][sample]) / 2;
+  }
+
+  PlannedSum plan_segment(Range variants, const TermLimits& limits, double gap) {
+    std::vector<TermGroup> groups;
+    if (model_.is_additive()) groups = round_weights(variants, limits, gap);
+    PlannedSum planned =
+        plan_outer_products({model_, indices_in(variants), quantum_, products(), rates(),
+                             [this](Index variant) { return rounding_of(variant); }, true},
+                            team_);
+    if (!planned.programs.empty()) planned.programs.front().groups = std::move(groups);
+    for (Program& program : planned.programs) program.ignored_samples = ignored_;
+    return planned;
+  }
+
+  std::vector<TermGroup> round_weights(Range variants, const TermLimits& limits, double gap) {
+    const auto weight_of = [&](Index at) {
+      const VariantModel& variant = model_.variants[at];
+      return Weight{variant.weight / quantum_, variant.mean / 2, variant.dosages(),
+                    variant.has(kOneCopy) || variant.has(kNoCopy + kTwoCopies - variant.base())};
+    };
+    // Planning may take a few percent of the time of the sums that it shortens.
+    const auto samples = static_cast<double>(model_.sample_count());
+    const double effort = samples * samples * static_cast<double>(variants.size()) / 8000;
+    return plan_weights(variants, weight_of,
+                        {limits, gap / quantum_, largest_digit(model_.variants.size()) / 8, effort},
+                        *rounded_, team_);
+  }
+
+  // An additive weight is rounded first. The tables are then exact but for missing calls, and the
+  // result is the GRM of slightly different weights.
+  [[nodiscard]] std::function<OuterProduct(Index)> products() const {
+    return [&model = model_, rounded = rounded_, quantum = quantum_](Index at) {
+      const VariantModel& variant = model.variants[at];
+      // A branch would be mispredicted.
+      const auto present = [&](unsigned code, double deviation) {
+        return (variant.codes >> code & 1) * deviation;
+      };
+      if (model.is_additive()) {
+        const double first = variant.dosages().of(kTwoCopies);
+        return OuterProduct{rounded->quanta[at] * quantum,
+                            -variant.mean,
+                            {present(kTwoCopies, first), present(kMissing, variant.mean),
+                             present(kOneCopy, 1), present(kNoCopy, 2 - first)},
+                            rounded->is_factored[at]};
+      }
+      const CodeValues values = model.values_of(variant);
+      OuterProduct product{variant.weight, values[variant.base()], {}};
+      for (unsigned code = 0; code < 4; ++code)
+        product.deviations[code] = present(code, values[code] - product.base);
+      return product;
+    };
+  }
+
+  // Where a variant has as many missing calls as there are ignored samples, they are likely theirs.
+  [[nodiscard]] std::function<Rates(Index)> rates() const {
+    return [&model = model_, ignored = ignored_.size()](Index at) {
+      const std::size_t missing = model.variants[at].missing_calls;
+      const std::size_t wanted =
+          ignored > 0 && missing >= ignored ? missing - ignored + 1 : missing;
+      return Rates{model.variants[at].mean / 2, std::min(1.0, share(wanted, model.sample_count()))};
+    };
+  }
+
+  // A weight that is off by r moves a pair's sum by r * c_i * c_j, which is at most half of
+  // r * (c_i^2 + c_j^2). Any other entry is rounded by itself.
+  [[nodiscard]] RoundingByCode rounding_of(Index at) const {
+    const VariantModel& variant = model_.variants[at];
+    if (!model_.is_additive()) {
+      RoundingByCode rounding{{quantum_ / 4, quantum_ / 2, quantum_ / 4, quantum_ / 4}, {}};
+      rounding.certain[variant.base()] = 0;
+      return rounding;
+    }
+    const double gap = rounded_->gap(at) * quantum_;
+    const double half_off =
+        gap > 0 ? 0 : std::abs(variant.weight - rounded_->quanta[at] * quantum_) / 2;
+    const auto [two, missing, one, none] = variant.centered();
+    const auto drawn = [&](double value) { return (gap * value * value) * (gap * value * value); };
+    return {{half_off * two * two, quantum_ / 2, half_off * one * one, half_off * none * none},
+            {drawn(two), 0, drawn(one), drawn(none)}};
+  }
+
+  const Model& model_;
+  std::span<const MatrixPlan> matrices_;
+  double quantum_;
+  Indices ignored_;  // in the source
+  Team& team_;
+  double confidence_;
+  std::shared_ptr<RoundedWeights> rounded_;
+  std::vector<std::vector<double>> drawn_;  // for each matrix and sample
+};
+
+// Double precision takes 64-bit integers anyway, and they may have bits to spare.
+double finer_if_free(double quantum, const Model& model, std::span<const MatrixPlan> matrices) {
+  double largest_sum = 0;
+  for (const MatrixPlan& matrix : matrices) {
+    const auto main_sum = [](const Tally& own) { return own[kMain]; };
+    largest_sum = std::max(largest_sum, main_sum(std::ranges::max(matrix.own, {}, main_sum)) +
+                                            matrix.unit * matrix.mass);
+  }
+  const double room =
+      largest_digit(model.variants.size()) * static_cast<double>(model.variants.size());
+  return std::clamp(32 * largest_sum / room, quantum / 1024, quantum);
+}
+
+}  // namespace
+
+Indices poorly_called(const Model& model, std::span<const MatrixPlan> matrices) {
+  Indices samples = all_indices(model.sample_count());
+  std::erase_if(samples, [&](Index sample) {
+    return std::ranges::any_of(
+        matrices, [&](const MatrixPlan& matrix) { return is_planned_for(model, matrix, sample); });
+  });
+  return samples;
+}
+
+MainSum plan_main_sum(const Model& model, std::span<const MatrixPlan> matrices, double error,
+                      const TermLimits& limits, Team& team) {
+  std::vector<Tolerance> tolerances;
+  double quantum = HUGE_VAL;
+  for (const MatrixPlan& matrix : matrices) {
+    Tolerance& pair =
+        tolerances.emplace_back(Tolerance{0.99 * error * matrix.unit * matrix.planned_for});
+    for (std::size_t sample = 0; sample < model.sample_count(); ++sample) {
+      if (is_planned_for(model, matrix, sample)) pair.include(matrix, sample);
+    }
+    quantum = std::min(quantum, pair.largest_quantum());
+  }
+  if (error < 1e-8) quantum = finer_if_free(quantum, model, matrices);
+
+  MainSumPlanner planner(model, matrices, quantum, poorly_called(model, matrices), team);
+  double gap = HUGE_VAL;
+  for (const Tolerance& pair : tolerances) gap = std::min(gap, planner.gap_for(pair));
+  constexpr int kAttempts = 4;
+  for (int attempt = 0; attempt < kAttempts && gap > 0; ++attempt) {
+    MainSum sum = planner.plan(limits, gap);
+    const double excess = planner.excess(sum, tolerances);
+    if (excess <= 1) return sum;
+    gap *= 0.9 / (excess * (1 + attempt));
+  }
+  // With no terms nothing is drawn, and the quantum alone keeps the bound.
+  return planner.plan({}, 0);
+}
+
+MainSum plan_rough_sum(const Model& model, const MatrixPlan& matrix, double error,
+                       const TermLimits& limits, Team& team) {
+  Indices samples = all_indices(model.sample_count());
+  std::ranges::stable_sort(samples, {}, [&](Index at) { return matrix.own[at][kExposure]; });
+  Tolerance typical{error * matrix.unit * matrix.mass};
+  typical.include(matrix, samples[samples.size() * 9 / 10]);
+  MainSumPlanner planner(model, {&matrix, 1}, typical.largest_quantum(), {}, team);
+  return planner.plan(limits, std::max(0.0, planner.gap_for(typical)));
+}
+
+}  // namespace bedgram

@@ -1,0 +1,36 @@
+#include "stats/sample_sums.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "cpu/batch_sums.hpp"
+#include "cpu/dispatch.hpp"
+
+namespace bedgram {
+
+SampleSums sum_by_sample(const View& view, std::size_t batch_length, Team& team,
+                         const SumTableOf& table_of) {
+  SampleSums all{std::vector<Sums>(view.samples.size()),
+                 std::vector<Sums>(ceil_div(view.variants.size(), batch_length))};
+  const auto fill = [&](std::size_t variant, double* by_code) {
+    const SumTable table = table_of(variant);
+    std::memcpy(by_code, &table, sizeof table);
+  };
+  std::mutex mutex;
+  const auto take = [&](std::size_t batch, Range samples, const double* sums) {
+    Sums largest{};
+    for (std::size_t sample = samples.begin; sample < samples.end; ++sample, sums += 4) {
+      all.totals[sample] += Sums{sums[0], sums[1], sums[2], sums[3]};
+      for (std::size_t at = 0; at < 4; ++at) largest[at] = std::max(largest[at], sums[at]);
+    }
+    const std::lock_guard lock(mutex);
+    for (std::size_t at = 0; at < 4; ++at) {
+      all.largest[batch][at] = std::max(all.largest[batch][at], largest[at]);
+    }
+  };
+  cpu::sum_batches(cpu::chosen_kernel(), view, {4, batch_length, fill, take}, team);
+  return all;
+}
+
+}  // namespace bedgram
