@@ -1,10 +1,10 @@
-# Rscript benchmarks/chart.R draws docs/speed.png from the first table of docs/benchmarks.md.
+# Rscript benchmarks/chart.R draws docs/speed.png from the tables of docs/benchmarks.md.
 page <- readLines("docs/benchmarks.md")
 labels <- c(
-  "no missing calls", "1% missing", "10% missing", "R's double result", "VanRaden",
-  "sequence-like", "related pairs", "10 components"
+  "array", "array, in R", "array, VanRaden", "human mosaic", "mouse mosaic", "log-uniform",
+  "related pairs", "10 components"
 )
-rows <- vapply(paste("|", labels), function(start) page[startsWith(page, start)][[1]], "")
+rows <- vapply(paste("|", labels, "|"), function(start) page[startsWith(page, start)][[1]], "")
 seconds <- sapply(strsplit(rev(rows), "|", fixed = TRUE), function(cells) as.numeric(cells[4:3]))
 
 png("docs/speed.png", 1400, 760, res = 160)
@@ -18,5 +18,5 @@ title("8,000 samples and 50,000 variants, on two AVX2 cores", font.main = 1, cex
 text(seconds[1, ], places[1, ], sprintf("%.1f×", seconds[2, ] / seconds[1, ]),
   pos = 4, cex = 0.8, col = colours[[1]]
 )
-legend("bottomright", c("plink2", "bedgram"), fill = rev(colours), border = NA, bty = "n")
+legend("bottomright", c("plink2 2.00a3.5", "bedgram"), fill = rev(colours), border = NA, bty = "n")
 invisible(dev.off())

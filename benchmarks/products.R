@@ -55,12 +55,12 @@ if (arguments[[1]] == "peers") {
   ours <- time_bedgram()
   field <- function(jobs, name) sapply(jobs, `[[`, name)
   stopifnot(all.equal(field(ours, "result"), field(theirs, "result"), tolerance = 1e-10))
-  cat("\n| Job | Peer | Peer, ms | bedgram, ms | Ratio | Target |\n|---|---|--:|--:|--:|--:|\n")
+  cat("\n| Job | Peer | Peer, ms | bedgram, ms | Ratio |\n|---|---|--:|--:|--:|\n")
   cat(sep = "", sprintf(
-    "| %s | %s | %.0f | %.0f | %.1f× | %d× |\n",
+    "| %s | %s | %.0f | %.0f | %.1f× |\n",
     c("Z v", "Zᵀ u", "Z V, 20 columns", "Zᵀ U, 20 columns", "10,000 columns, on 1 thread"),
     c("bigsnpr", "bigsnpr", "OpenBLAS", "OpenBLAS", "BEDMatrix"),
     1000 * field(theirs, "seconds"), 1000 * field(ours, "seconds"),
-    field(theirs, "seconds") / field(ours, "seconds"), c(5, 5, 2, 2, 2)
+    field(theirs, "seconds") / field(ours, "seconds")
   ))
 }

@@ -8,7 +8,7 @@
 #' @param method `"correlation"` or `"covariance"`.
 #' @param missing `"pairwise"` takes the samples that are called at both variants, as plink's `--r`
 #'   and `cor(use = "pairwise.complete.obs")` do. `"mean"` puts the mean in place of a missing call,
-#'   which keeps the matrix positive semi-definite and is several times faster.
+#'   which keeps the matrix positive semi-definite.
 #' @return An ordinary symmetric matrix, named by variant. An entry is `NA` if it rests on fewer
 #'   than two samples, or is the correlation with a variant that does not vary.
 #' @examples

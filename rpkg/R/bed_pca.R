@@ -1,7 +1,7 @@
 #' Principal components
 #'
 #' The top eigenvectors of the mean-imputed GRM, by the block Lanczos method on products with the
-#' genotypes. The GRM itself is never formed.
+#' genotypes. The GRM itself is formed only for up to 1,024 samples, where that is faster.
 #'
 #' `predict()` gives other samples' scores, on the scale of the PCA's own. Variants are matched by
 #' ID or by position, and their alleles are aligned. Missing calls, and variants with no match, are

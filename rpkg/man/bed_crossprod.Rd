@@ -25,7 +25,7 @@ bed_crossprod(
 
 \item{missing}{\code{"pairwise"} takes the samples that are called at both variants, as plink's \code{--r}
 and \code{cor(use = "pairwise.complete.obs")} do. \code{"mean"} puts the mean in place of a missing call,
-which keeps the matrix positive semi-definite and is several times faster.}
+which keeps the matrix positive semi-definite.}
 
 \item{samples, variants}{Positions (negative ones leave out), a logical vector, or names. The
 result follows their order. \code{NULL} takes all.}

@@ -92,7 +92,7 @@ calls.
 }
 \description{
 The top eigenvectors of the mean-imputed GRM, by the block Lanczos method on products with the
-genotypes. The GRM itself is never formed.
+genotypes. The GRM itself is formed only for up to 1,024 samples, where that is faster.
 }
 \details{
 \code{predict()} gives other samples' scores, on the scale of the PCA's own. Variants are matched by

@@ -4,6 +4,7 @@
 #include "cpu/dispatch.hpp"
 #include "products/checked_multiplier.hpp"
 #include "support/fixtures.hpp"
+#include "support/wrapped_backend.hpp"
 
 namespace bedgram::test {
 namespace {
@@ -11,34 +12,19 @@ namespace {
 using Damage = std::function<void(const Block&, std::size_t offset)>;
 
 // The real back end, with some entries of its result damaged.
-class FaultyBackend final : public Backend {
+class FaultyBackend final : public WrappedBackend {
  public:
-  FaultyBackend(std::unique_ptr<Backend> real, Area area, Damage damage, std::size_t damaged)
-      : real_(std::move(real)), area_(area), damage_(std::move(damage)), damaged_(damaged) {}
+  FaultyBackend(Team& team, Area area, Damage damage, std::size_t damaged)
+      : WrappedBackend(team), area_(area), damage_(std::move(damage)), damaged_(damaged) {}
 
   [[nodiscard]] std::string describe() const override { return "a faulty device"; }
 
-  [[nodiscard]] Arithmetic arithmetic() const override { return real_->arithmetic(); }
-
-  [[nodiscard]] std::size_t best_side() const override { return real_->best_side(); }
-
-  [[nodiscard]] bool overlaps() const override { return real_->overlaps(); }
-
-  [[nodiscard]] std::size_t working_bytes(const View& view, std::span<const Program> programs,
-                                          std::size_t side) const override {
-    return real_->working_bytes(view, programs, side);
+  void submit(std::vector<Request> requests) override {
+    WrappedBackend::submit(requests_ = requests);
   }
-
-  void load(const View& view, std::span<const Program> programs, std::size_t side) override {
-    real_->load(view, programs, side);
-  }
-
-  [[nodiscard]] std::size_t tile_side() const override { return real_->tile_side(); }
-
-  void submit(std::vector<Request> requests) override { real_->submit(requests_ = requests); }
 
   void collect(const std::function<void(double)>& on_progress) override {
-    real_->collect(on_progress);
+    WrappedBackend::collect(on_progress);
     for (const auto& [program, block] : requests_) {
       for (std::size_t row = area_.rows.begin; program == damaged_ && row < area_.rows.end; ++row) {
         for (std::size_t column = area_.columns.begin; column < area_.columns.end; ++column) {
@@ -48,10 +34,7 @@ class FaultyBackend final : public Backend {
     }
   }
 
-  void abandon() override { real_->abandon(); }
-
  private:
-  std::unique_ptr<Backend> real_;
   std::vector<Request> requests_;
   Area area_;
   Damage damage_;
@@ -69,8 +52,7 @@ class SelfCheck : public WithFiles {
                       const GrmOptions& options = {}) {
     return refusal(Fault::self_check, [&] {
       std::ignore = grm(options, {}, {{[&](Team& team) {
-                          return std::make_unique<FaultyBackend>(
-                              cpu::make_backend(cpu::chosen_kernel(), team), area, damage, program);
+                          return std::make_unique<FaultyBackend>(team, area, damage, program);
                         }}});
     });
   }

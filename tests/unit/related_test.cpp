@@ -55,6 +55,31 @@ TEST_F(Related, InbredDuplicatesAreFoundDespiteErrors) {
   EXPECT_THAT(pairs({.like = "plink2"}), ElementsAre(Pair(1, 0)));
 }
 
+// A clone fills the first block enough to be counted densely. Its one member in the next is not.
+TEST_F(Related, ManyPairsHaveTheirOwnCounts) {
+  genotypes = random_genotypes(1100, 600, 0.2, 0, random);
+  for (std::size_t sample = 1; sample < 300; ++sample) copy(0, sample < 299 ? sample : 1090);
+  for (auto& calls : genotypes) {
+    for (std::int8_t& call : calls)
+      call = random() % 20 == 0 ? std::int8_t(random() % 4 - 1) : call;
+  }
+  ASSERT_GE(pairs({.like = "plink2"}).size(), 300 * 299 / 2);
+  for (const RelatedPair& pair : found.pairs) {
+    std::array<std::uint32_t, 4> counts{};
+    for (const auto& calls : genotypes) {
+      const int one = calls[pair.later];
+      const int other = calls[pair.earlier];
+      if (one == kNa || other == kNa) continue;
+      ++counts[0];
+      counts[1] += one == 1 && other == 1;
+      counts[2] += std::abs(one - other) == 2;
+      counts[3] += std::abs(one - other) == 1;
+    }
+    ASSERT_THAT(counts, ElementsAre(pair.shared, pair.both_heterozygous, pair.opposite_homozygotes,
+                                    pair.one_heterozygous));
+  }
+}
+
 TEST_F(Related, ACohortOfOneLineShowsItsDuplicates) {
   for (auto& calls : genotypes) {
     for (std::size_t sample = 0; sample < 30; ++sample) {

@@ -1,6 +1,7 @@
 #include "util/resources.hpp"
 
 #include <cstdlib>
+#include <latch>
 #include <map>
 
 #include "support/fixtures.hpp"
@@ -119,6 +120,45 @@ TEST(Teams, RunEveryItemOnceAndSurviveAFailure) {
       if (item == count / 2) throw std::logic_error("failed");
     };
     EXPECT_THROW(team.for_each(count + 1, fail), std::logic_error);
+  }
+}
+
+// Each side waits inside a loop for the other, so they can only end if they run at the same time.
+TEST(Teams, AJobRunsBesideTheCallersOwnLoops) {
+  Team team({.threads = 3});
+  for (int round = 0; round < 50; ++round) {
+    std::latch both_are_in_loops(2);
+    std::vector<int> runs(200);
+    const auto count_from = [&](std::size_t first) {
+      team.for_each(100, [&](std::size_t item, std::size_t) {
+        if (item == 50) both_are_in_loops.arrive_and_wait();
+        ++runs[first + item];
+      });
+    };
+    team.start([&] { count_from(0); });
+    count_from(100);
+    team.finish([] {});
+    EXPECT_THAT(runs, testing::Each(1));
+  }
+}
+
+TEST(Teams, AJobEndsByItsOwnFailureByATickOrWhenItIsAbandoned) {
+  for (const std::size_t threads : {1, 4}) {
+    Team team({.threads = threads});
+    const auto endless = [&] {
+      while (true) team.for_each(7, [](std::size_t, std::size_t) {});
+    };
+    team.start(
+        [&] { team.for_each(9, [](std::size_t, std::size_t) { throw std::range_error("own"); }); });
+    EXPECT_THROW(team.finish([] {}), std::range_error);
+    team.start(endless);
+    EXPECT_THROW(team.finish([] { throw std::domain_error("tick"); }), std::domain_error);
+    team.start(endless);
+    team.abandon();
+    bool has_run = false;
+    team.start([&] { has_run = true; });
+    team.finish([] {});
+    EXPECT_TRUE(has_run);
   }
 }
 

@@ -32,6 +32,15 @@ TEST_F(Simulation, HasTheFrequenciesAndMissingCallsAskedFor) {
   EXPECT_NEAR(below_geometric_mean, 500, 60);
 }
 
+TEST_F(Simulation, FrequenciesCanBeUniform) {
+  simulate({.samples = 2000, .variants = 1000, .min_maf = 0.05, .is_uniform = true}, prefix, {});
+  const Fileset fileset({prefix});
+  EXPECT_NEAR(
+      std::ranges::count_if(count_by_variant(Selection(fileset).view(), Context{}),
+                            [](const Counts& counts) { return counts.frequency() < 0.275; }),
+      500, 60);
+}
+
 TEST_F(Simulation, FamiliesAreRelated) {
   simulate({.samples = 300, .variants = 8000, .min_maf = 0.2, .families = 3}, prefix, {});
   EXPECT_THAT(read_file(prefix + ".fam"), mentions({"fam2\tid7\tid5\tid6\t"}));

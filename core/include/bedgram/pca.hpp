@@ -55,8 +55,8 @@ struct Pca {
   std::vector<std::string> warnings;
 };
 
-// Of the mean-imputed GRM, which is never formed; or of the pairwise one, if `missing` or `like`
-// asks for it. There are fewer components than asked for if its rank is lower.
+// Of the mean-imputed GRM, which is formed only if it is small; or of the pairwise one, if
+// `missing` or `like` asks for it. There are fewer components than asked for if its rank is lower.
 Pca compute_pca(const Selection& selection, GrmOptions grm, const PcaOptions& options,
                 const Context& context);
 

@@ -122,7 +122,7 @@ std::vector<double> pairwise_grm(const Selection& selection, GrmOptions grm, std
 // The whole GRM costs about as much as one product for each 100 samples, and a PCA takes some 30.
 // It is off by up to 1e-10. The choice must not follow the memory, which changes no bit.
 bool holds_mean_grm(std::size_t samples, const PcaOptions& options) {
-  return samples <= 1024 && options.tolerance >= 1e-9;
+  return samples <= 1024 && options.tolerance >= 1e-7;
 }
 
 std::vector<double> mean_grm(const Model& model, std::size_t held_bytes, const Context& context,
