@@ -60,6 +60,38 @@ TEST_F(Accuracy, SamplesThatFailedToVariousDegrees) {
   check(genotypes);
 }
 
+// Without chromosome 2, two samples share two heavy and rare variants, and both miss thousands of
+// light ones. Their entry is 100 times their diagonal's, and any error of their shared mass is a
+// share of it.
+TEST_F(Accuracy, ALargeEntryOverASmallMass) {
+  Genotypes genotypes = random_genotypes(12, 20410, 0.2, 0, random);
+  oracle::Given given{std::vector(20410, 0.3), std::vector(20410, 1.0)};
+  Texts chromosomes(20410, "1");
+  for (std::size_t at = 0; at < genotypes.size(); ++at) {
+    std::vector<std::int8_t>& calls = genotypes[at];
+    if (at < 400) {
+      given.frequencies[at] = at < 2 ? 1e-4 : 0.3;
+      given.weights[at] = 3.29;
+      calls[at % 2] = kNa;
+      if (at < 2) calls = {2, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    } else if (at < 20400) {
+      given.weights[at] = 5.9e-16;
+      calls[0] = calls[1] = kNa;
+    } else {
+      given.weights[at] = 1909.4;
+      chromosomes[at] = "2";
+    }
+  }
+  write(genotypes, chromosomes);
+  const Fileset fileset({prefix});
+  const GrmOptions options{
+      .frequencies = {given.frequencies}, .weights = {given.weights}, .loco = true};
+  const Result result = grms_of(Selection(fileset), options).at(1);
+  std::fill(given.weights.begin() + 20400, given.weights.end(), 0);
+  EXPECT_LE(largest_error(result.values, oracle::grm(genotypes, "standardized", true, given)),
+            1e-10);
+}
+
 TEST_F(Accuracy, AlmostNothingIsCalled) { check(random_genotypes(100, 3000, 0.1, 0.97, random)); }
 
 TEST_F(Accuracy, ManySeededShapes) {

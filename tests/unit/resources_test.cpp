@@ -1,6 +1,7 @@
 #include "util/resources.hpp"
 
 #include <cstdlib>
+#include <fstream>
 #include <latch>
 #include <map>
 
@@ -106,6 +107,25 @@ TEST_F(Resources, TheSizeInARefusalIsEnough) {
   const Result roomy = grm();
   EXPECT_GT(cramped.blocks, roomy.blocks);
   EXPECT_TRUE(cramped.values == roomy.values && cramped.counts == roomy.counts);
+}
+
+// Groups of terms would take its rows one by one.
+TEST_F(Resources, AFileThatIsNotMappedIsReadInLongRuns) {
+  Random random(44);
+  write(random_genotypes(100, 40000, 0.1, 0.01, random));
+  const auto reads_so_far = [] {
+    std::ifstream file("/proc/self/io");
+    std::string name;
+    std::size_t count = 0;
+    while (file >> name >> count && name != "syscr:") {
+    }
+    return count;
+  };
+  const std::size_t before = reads_so_far();
+  const Fileset fileset({prefix}, Access::reads);
+  const Result unmapped = grm_of(Selection(fileset));
+  EXPECT_THAT(reads_so_far() - before, testing::AllOf(testing::Gt(40), testing::Lt(4000)));
+  EXPECT_TRUE(unmapped.values == grm().values);
 }
 
 TEST(Teams, RunEveryItemOnceAndSurviveAFailure) {

@@ -106,6 +106,9 @@ class Fileset final : public Source {
   std::size_t find_rows(std::span<const Index> variants, Range bytes,
                         const std::uint8_t** places) const override;
   void copy_rows(std::span<const Index> variants, Range bytes, std::uint8_t* target) const override;
+
+  [[nodiscard]] bool reads_from_disk() const override { return !is_mapped(); }
+
   void require_unchanged() const override;
 
   // Only the .bed that has this variant.

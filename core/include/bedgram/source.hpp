@@ -29,6 +29,9 @@ class Source {
   virtual void copy_rows(std::span<const Index> variants, Range bytes,
                          std::uint8_t* target) const = 0;
 
+  // Whether every run of rows costs a system call, so that their order matters.
+  [[nodiscard]] virtual bool reads_from_disk() const = 0;
+
   // Throws if a file was cut short or rewritten since it was opened.
   virtual void require_unchanged() const = 0;
 };

@@ -102,15 +102,13 @@ class RowReader {
     if (!runs_.empty()) return gather(bytes, words);
     const std::size_t last = (bytes_.size() - 1) / sizeof *words;
     words[last | 1] = 0;
+    // A copy of a known size needs no call.
     last == 1 ? std::memcpy(words, bytes, sizeof *words)
               : std::memcpy(words, bytes, last * sizeof *words);
     std::uint64_t word = 0;
     std::memcpy(&word, bytes + last * sizeof word, sizeof word);
     words[last] = word & last_word_mask_;
   }
-
-  // Whether this variant of the view can be read without a copy.
-  [[nodiscard]] bool finds_in_memory(std::size_t variant) const;
 
   // The same, valid until the next call.
   std::span<const std::uint64_t> next() {

@@ -22,6 +22,7 @@ double bits_of_coin(double chance) {
 Costs::Costs(const Kernel& kernel, const Target& target)
     : entry_cycles_(kernel.look_ups.cycles),
       is_square_(target.is_square),
+      measurable_(measurable_samples(target.rows)),
       rows_(static_cast<double>(target.height())),
       columns_(static_cast<double>(round_up(target.width(), kStrip / 2))),
       pairs_((is_square_ ? std::min(rows_, rows_ / 2 + kStrip / 4.0) : rows_) * columns_),
@@ -58,7 +59,7 @@ MissingCosts Costs::missing_calls(Lanes lanes, bool has_both_sides) const {
 double Costs::dense(const DenseKernel& kernel, const TermSizes& sizes, std::int64_t scale) const {
   const DenseLimits& limits = kernel.limits;
   if (sizes.largest_product > limits.largest_product) return HUGE_VAL;
-  const double sum = is_worth_measuring(kernel, sizes, rows_) ? sizes.sum / 3 : sizes.sum;
+  const double sum = is_worth_measuring(kernel, sizes, measurable_) ? sizes.sum / 3 : sizes.sum;
   const double stretches = std::ceil(
       std::max(sum / limits.largest_stretch_sum,
                sizes.count / static_cast<double>(kernel.blocking.longest_stretch * kQuad)));

@@ -42,6 +42,9 @@ class Costs {
   // At the end of a pass of look-ups.
   [[nodiscard]] double adding_totals() const { return pairs_ / 2 + fetching_; }
 
+  // Of one variant from a disk, with a margin for a network's.
+  [[nodiscard]] double reading_alone() const { return 20000 + 3 * samples_; }
+
   // Infinite if the kernel cannot take them.
   [[nodiscard]] double dense(const DenseKernel& kernel, const TermSizes& sizes,
                              std::int64_t scale) const;
@@ -49,6 +52,7 @@ class Costs {
  private:
   double entry_cycles_;
   bool is_square_;
+  double measurable_;  // samples
   double rows_;
   double columns_;
   double pairs_;

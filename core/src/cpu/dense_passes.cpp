@@ -95,7 +95,7 @@ class PassMaker {
 };
 
 // The pieces are whole quads, and of about equal length.
-std::vector<ScaledTerms> even_pieces(const ScaledTerms& group, std::size_t count) {
+std::vector<ScaledTerms> split_into(const ScaledTerms& group, std::size_t count) {
   const Range all{0, group.terms.size()};
   const std::size_t length = round_up(ceil_div(all.size(), count), kQuad);
   std::vector<ScaledTerms> pieces;
@@ -117,7 +117,7 @@ class SumMeter {
     const double sum = largest_sum(group.terms);
     // A sum of 0 would let the totals take any multiplier.
     if (sum <= room) return pieces.push_back({group.scale, group.terms, std::max(sum, 1.0)});
-    for (const ScaledTerms& piece : even_pieces(group, 1 + static_cast<std::size_t>(sum / room))) {
+    for (const ScaledTerms& piece : split_into(group, 1 + static_cast<std::size_t>(sum / room))) {
       fit(piece, room, pieces);
     }
   }
@@ -188,15 +188,15 @@ bool is_worth_measuring(const DenseKernel& kernel, const TermSizes& sizes, doubl
 std::vector<ScaledTerms> measured(std::span<const ScaledTerms> groups, const DenseKernel& kernel,
                                   const View& view, Workshop& workshop) {
   const SumMeter meter(workshop.kernel, view);
+  const double samples = measurable_samples(view);
   std::vector<std::vector<ScaledTerms>> of_group(groups.size());
   workshop.crew.for_each(groups.size(), [&](std::size_t at, std::size_t) {
     const ScaledTerms& group = groups[at];
     const TermSizes sizes(group.terms);
     const double room = kernel.limits.largest_stretch_sum;
     const std::size_t longest = kernel.blocking.longest_stretch * kQuad;
-    if (!is_worth_measuring(kernel, sizes, static_cast<double>(view.samples.size())))
-      return of_group[at].push_back(group);
-    for (const ScaledTerms& piece : even_pieces(group, ceil_div(group.terms.size(), longest))) {
+    if (!is_worth_measuring(kernel, sizes, samples)) return of_group[at].push_back(group);
+    for (const ScaledTerms& piece : split_into(group, ceil_div(group.terms.size(), longest))) {
       meter.fit(piece, room, of_group[at]);
     }
   });

@@ -37,6 +37,11 @@ struct TermSizes {
 // them, and this says whether the longer stretches repay it.
 bool is_worth_measuring(const DenseKernel& kernel, const TermSizes& sizes, double samples);
 
+// None on a disk, where that pass would read here and there.
+inline double measurable_samples(const View& view) {
+  return view.source->reads_from_disk() ? 0 : static_cast<double>(view.samples.size());
+}
+
 // The same terms. Those that are worth measuring come in pieces, each of which fits a stretch for
 // the genotypes of this view.
 std::vector<ScaledTerms> measured(std::span<const ScaledTerms> groups, const DenseKernel& kernel,

@@ -10,6 +10,11 @@
 namespace bedgram::cpu {
 namespace {
 
+// Each of many groups has a variant here and there, which a disk serves one by one.
+bool reads_here_and_there(std::size_t groups, const View& view) {
+  return groups > 2 && view.source->reads_from_disk();
+}
+
 // Where the variants of one batch go. Those in neither list are all in their terms.
 struct Split {
   Indices whole;
@@ -37,6 +42,9 @@ class Router {
       const TermGroup& group = program.groups[number];
       const TermSizes sizes(group.terms);
       dense_cycles_ += cheapest_dense(sizes, group.scale, number).second / factored;
+      if (reads_here_and_there(program.groups.size(), target.rows)) {
+        dense_cycles_ += costs_.reading_alone() * sizes.count / factored;
+      }
       can_look_terms_up_ = program.groups.size() == 1 && sizes.largest_product == 1;
     }
   }
@@ -162,7 +170,6 @@ using OfEachKernel = std::array<std::vector<ScaledTerms>, kMostDenseKernels>;
 void read_ahead(Range window, const Target& target, Workshop& workshop) {
   constexpr std::size_t kVariants = 8192;
   for (const View& side : {target.rows, target.columns}) {
-    if (RowReader(side).finds_in_memory(window.begin)) continue;
     workshop.crew.for_each(window.piece_count(kVariants), [&](std::size_t item, std::size_t) {
       RowReader reader(side);
       reader.start(window.piece(item, kVariants));
@@ -182,7 +189,7 @@ void add_dense(OfEachKernel groups, const View& view, std::size_t longest, Works
       all.size(), std::max<std::size_t>(1, all.size() / std::max<std::size_t>(65536, 256 * count)));
   for (std::size_t number = 0; number < all.piece_count(length); ++number) {
     const Range window = all.piece(number, length);
-    bool is_read = count == 1;
+    bool is_read = !reads_here_and_there(count, view);
     for (std::size_t at = 0; at < kMostDenseKernels; ++at) {
       std::vector<ScaledTerms> inside;
       for (auto& [scale, rest, largest_sum] : groups[at]) {

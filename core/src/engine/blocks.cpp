@@ -7,10 +7,8 @@
 namespace bedgram {
 namespace {
 
-// With the rounded weights that its tables come from.
 std::size_t bytes_of(const Program& program) {
-  return program.variant_count() * (sizeof(Index) + (program.root_of ? 12 : 0)) +
-         program.term_count() * sizeof(Term);
+  return program.variant_count() * sizeof(Index) + program.term_count() * sizeof(Term);
 }
 
 bool needs_storage(std::size_t sum, const Model& model, const Plan& plan) {
@@ -41,6 +39,12 @@ std::vector<Range> even_pieces(Range range, std::size_t side) {
 
 }  // namespace
 
+void shrink_to_fit(std::size_t& side, const std::function<double()>& bytes_needed,
+                   const MemoryBudget& budget) {
+  while (side > kBlockAlignment && !budget.fits(bytes_needed())) side -= kBlockAlignment;
+  budget.require(bytes_needed(), "This job");
+}
+
 Block part_of(const Block& block, const Area& area) {
   const std::size_t offset = block.offset(area.rows.begin, area.columns.begin);
   return {area, block.values != nullptr ? block.values + offset : nullptr, block.stride};
@@ -50,6 +54,9 @@ Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend,
                const MemoryBudget& budget, double held_bytes, std::size_t threads)
     : side_(std::min(backend.best_side(), round_up(model.sample_count(), kBlockAlignment))) {
   for (const Program& program : plan.programs) held_bytes += static_cast<double>(bytes_of(program));
+  constexpr std::size_t kRoundedWeight = 12;
+  const std::size_t roundings = !model.is_additive() ? 0 : plan.screen ? 2 : 1;
+  held_bytes += static_cast<double>(roundings * kRoundedWeight * model.variants.size());
   const auto used = [&] {
     const bool overlaps = backend.overlaps() && (model.loco || side_ < model.sample_count());
     std::vector<Buffer<double>*> buffers;
@@ -73,8 +80,7 @@ Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend,
                                backend.working_bytes(model.view(), plan.programs, side_) +
                                std::min(threads, tiles * tiles) * mending);
   };
-  while (side_ > kBlockAlignment && !budget.fits(bytes_needed())) side_ -= kBlockAlignment;
-  budget.require(bytes_needed(), "This job");
+  shrink_to_fit(side_, bytes_needed, budget);
 
   side_ = round_up(even_pieces({0, model.sample_count()}, side_).front().size(), kBlockAlignment);
   bytes_ = static_cast<std::size_t>(bytes_needed());

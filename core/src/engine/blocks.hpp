@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "plan/plan.hpp"
@@ -19,6 +20,10 @@ Block part_of(const Block& block, const Area& area);
 
 // An odd number of cache lines a row spreads a column over all cache sets.
 constexpr std::size_t stride_for(std::size_t side) { return side + 8; }
+
+// Lowers the side of a block, which the bytes depend on. Throws if not even the smallest fits.
+void shrink_to_fit(std::size_t& side, const std::function<double()>& bytes_needed,
+                   const MemoryBudget& budget);
 
 // Of the squares in which pairs with little overlap are summed again.
 inline std::size_t low_overlap_side(std::size_t block_side) {

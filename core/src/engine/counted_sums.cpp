@@ -37,8 +37,7 @@ void CountedSums::load(const BackendMaker& make_backend, const MemoryBudget& bud
                                backend_->working_bytes(view_, programs_, side_));
   };
   side_ = round_up(std::min(backend_->best_side() / 4, calls_.size()), kBlockAlignment);
-  while (side_ > kBlockAlignment && !budget.fits(bytes_needed())) side_ -= kBlockAlignment;
-  budget.require(bytes_needed(), "This job");
+  shrink_to_fit(side_, bytes_needed, budget);
   for (Sum& sum : sums_) sum.storage.reserve(sum.program ? side_ * stride_for(side_) : 0);
   backend_->load(view_, programs_, side_);
 }

@@ -92,7 +92,7 @@ class CallCounter {
     });
   }
 
-  // No pair has the first sample as its later one.
+  // A pair that is not counted yet has 0 as its later sample, which no real one has.
   void count_the_rest() {
     constexpr std::size_t kAtOnce = 32768;
     for (std::size_t next = 0; next < pairs_.size();) {

@@ -86,6 +86,10 @@ class StackedRows final : public Source {
     }
   }
 
+  [[nodiscard]] bool reads_from_disk() const override {
+    return reference_.reads_from_disk() || other_.reads_from_disk();
+  }
+
   void require_unchanged() const override {
     reference_.require_unchanged();
     other_.require_unchanged();

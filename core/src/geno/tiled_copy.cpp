@@ -44,6 +44,8 @@ class TiledCopy final : public Source {
     }
   }
 
+  [[nodiscard]] bool reads_from_disk() const override { return true; }
+
   void require_unchanged() const override {}
 
  private:

@@ -20,11 +20,14 @@ class TransposedRows final : public Source {
       reader.next(variants.piece(word, kCodesPerWord).size(),
                   [&](std::size_t row, std::uint64_t codes) {
                     std::uint8_t* const place = target + row * bytes.size() + own.begin;
+                    // A copy of a known size needs no call.
                     own.size() == sizeof codes ? std::memcpy(place, &codes, sizeof codes)
                                                : std::memcpy(place, &codes, own.size());
                   });
     }
   }
+
+  [[nodiscard]] bool reads_from_disk() const override { return view_.source->reads_from_disk(); }
 
   void require_unchanged() const override { view_.source->require_unchanged(); }
 

@@ -53,11 +53,6 @@ void RowReader::start(std::span<const Index> variants) {
   for (std::size_t at = 0; at < variants.size(); ++at) queue_[at] = view_.variants[variants[at]];
 }
 
-bool RowReader::finds_in_memory(std::size_t variant) const {
-  const std::uint8_t* place = nullptr;
-  return view_.source->find_rows(view_.variants.subspan(variant, 1), bytes_, &place) == 1;
-}
-
 void RowReader::find_next_rows() {
   constexpr std::size_t kAtOnce = 256;
   const std::span rest = std::span<const Index>(queue_).subspan(taken_);

@@ -94,9 +94,10 @@ class PlanMaker {
     return least;
   }
 
-  // An entry may be hundreds of times its scale, and the mass's error is a share of the entry.
+  // The mass's error is a share of the entry, which may be 256 times its scale. A pair's mass may
+  // be 1/256 of the matrix's, and the usual mass 16 times the mean.
   void add_masses() {
-    const double quantum = error_ / 0x1p16 * usual_mass();
+    const double quantum = error_ / 0x1p24 * usual_mass();
     const auto product_of = [&model = model_](Index at) {
       const VariantModel& variant = model.variants[at];
       return OuterProduct{model.mass_of(at), 1, {0, variant.has(kMissing) ? -1.0 : 0, 0, 0}};
