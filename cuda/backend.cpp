@@ -64,7 +64,7 @@ class GpuBackend final : public Backend {
     for (const Program& program : programs) {
       terms += program.term_count();
       for (const Batch& batch : program.batches) {
-        const auto bytes = static_cast<std::size_t>(std::ilogb(2 * batch.largest_entry) / 8 + 1);
+        const auto bytes = static_cast<std::size_t>(std::ilogb(2 * batch.largest_entry)) / 8 + 1;
         terms += batch.variants.size() * 3 * bytes;
       }
     }

@@ -37,7 +37,7 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     for (std::size_t at = 0; at < all.piece_count(Batch::kLongest); ++at) {
       program.batches.push_back(whole);
       program.batches.back().variants = indices_in(all.piece(at, Batch::kLongest));
-      program.batches.back().largest_sum /= all.piece_count(Batch::kLongest);
+      program.batches.back().largest_sum /= double(all.piece_count(Batch::kLongest));
     }
     return program;
   }
@@ -229,8 +229,8 @@ TEST_P(KernelTest, SumsRandomTermsAndMissingCallsExactly) {
         TermGroup& group = groups.emplace_back(TermGroup{scale, {}});
         for (Index at = random() % 7; at < 900;
              at += 1 + random() % (1 << 2 * (groups.size() % 5))) {
-          const int a = 1 + random() % std::min(largest, 127);
-          const int b = 1 + random() % std::min(largest / a, 31);
+          const int a = std::uniform_int_distribution(1, std::min(largest, 127))(random);
+          const int b = std::uniform_int_distribution(1, std::min(largest / a, 31))(random);
           const Levels left = any_levels();
           group.terms.push_back(
               {at, std::uint8_t(a), std::uint8_t(b), left, is_symmetric ? left : any_levels()});

@@ -42,7 +42,7 @@ Planned check(const std::vector<Weight>& weights, const TermLimits& limits, doub
       EXPECT_TRUE(term.a >= 1 && term.a <= limits.largest_a && term.b >= 1 &&
                   term.b <= limits.largest_b);
       rebuilt[term.variant] += group.scale * term.a * term.b;
-      planned.terms += 1.0 / weights.size();
+      planned.terms += share(1, weights.size());
     }
   }
   double importance = 0;
@@ -70,7 +70,7 @@ TEST(Planner, MeetsAnyGoalWithinTheLimits) {
         for (const TermLimits& limits :
              {kFewScales, cpu::kArithmetic.terms, cpu::kArithmetic.screen_terms.value()}) {
           check(weights_of(count, rarest, limits.largest_a > 1 ? quantum : 0.05), limits,
-                count % 2 * 4 + 0.3);
+                count % 2 == 0 ? 0.3 : 4.3);
         }
       }
     }

@@ -67,8 +67,8 @@ TEST_F(Related, ManyPairsHaveTheirOwnCounts) {
   for (const RelatedPair& pair : found.pairs) {
     std::array<std::uint32_t, 4> counts{};
     for (const auto& calls : genotypes) {
-      const int one = calls[pair.later];
-      const int other = calls[pair.earlier];
+      const std::int8_t one = calls[pair.later];
+      const std::int8_t other = calls[pair.earlier];
       if (one == kNa || other == kNa) continue;
       ++counts[0];
       counts[1] += one == 1 && other == 1;

@@ -224,6 +224,7 @@ Schedule::Schedule(const Program& program, const View& view, const Target& targe
   });
   of_missing_calls = passes_of_missing_calls(program, splits, kLongerPasses * longest);
   std::vector<Indices> whole;
+  whole.reserve(splits.size());
   for (Split& split : splits) whole.push_back(std::move(split.whole));
   add_runs(make_runs(program, whole, longest), others);
 

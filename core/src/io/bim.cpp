@@ -42,6 +42,20 @@ bool has_row_name(const Fields& fields) {
   return position && (*position > 4 || !is_one_of(fields[2], {"na", "."}));
 }
 
+void require_columns(const TextFile& file, const Line& line, const Fields& fields,
+                     bool has_genetic_distance) {
+  if (fields.size() < kShortColumnCount) {
+    file.fail(line,
+              "a .bim line needs 6 columns (chromosome, ID, cM, position, two alleles), or 5 "
+              "without cM; " +
+                  describe_short_line(line.text, fields));
+  }
+  if (has_genetic_distance && fields.size() == kShortColumnCount) {
+    file.fail(line, "earlier lines have 6 columns; " + describe_short_line(line.text, fields));
+  }
+  if (has_row_name(fields)) file.fail(line, kRowNamesProblem);
+}
+
 // The high bit of each byte of the word that is below `limit`, which is at most 128.
 constexpr std::uint64_t bytes_below(std::uint64_t word, unsigned limit) {
   constexpr std::uint64_t kOnes = 0x0101010101010101;
@@ -89,16 +103,7 @@ BimFile::BimFile(const std::string& path, const OnVariants& on_variants) : file_
     split_bim_line(line.text, fields);
     if (fields[0].starts_with('#') || (line_starts_.empty() && is_bim_header(fields))) return;
     if (line_starts_.empty()) has_genetic_distance = fields.size() > kShortColumnCount;
-    if (fields.size() < kShortColumnCount) {
-      file_.fail(line,
-                 "a .bim line needs 6 columns (chromosome, ID, cM, position, two alleles), or 5 "
-                 "without cM; " +
-                     describe_short_line(line.text, fields));
-    }
-    if (has_genetic_distance && fields.size() == kShortColumnCount) {
-      file_.fail(line, "earlier lines have 6 columns; " + describe_short_line(line.text, fields));
-    }
-    if (has_row_name(fields)) file_.fail(line, kRowNamesProblem);
+    require_columns(file_, line, fields, has_genetic_distance);
     if (fields[0] != chromosome) {
       if (size() > 0) on_variants(chromosome, size() - std::exchange(reported, size()));
       chromosome = fields[0];
