@@ -52,7 +52,7 @@ class MainSumPlanner {
     for (const Index sample : ignored) ignored_.push_back(model.genotypes.samples[sample]);
     std::ranges::sort(ignored_);
     // Hoeffding's inequality: a sum of independent draws with a mean of 0, whose ranges' squares
-    // add up to H, passes sqrt(H * ln(2 / chance) / 2) with at most that chance. All pairs of all
+    // add up to H, exceeds sqrt(H * ln(2 / chance) / 2) with at most that chance. All pairs of all
     // matrices share a chance of 2^-40, which is below 1e-12.
     const auto bits =
         2 * std::bit_width(model.sample_count()) + std::bit_width(matrices.size()) + 40;
