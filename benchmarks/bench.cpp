@@ -75,7 +75,7 @@ double multiply_panel(const cpu::DenseKernel& kernel) {
   scratch.reserve(cpu::scratch_bytes(kernel, kRows, quads));
   const auto length =
       static_cast<std::uint32_t>(std::min<std::size_t>(kernel.blocking.longest_stretch, 24));
-  std::vector<cpu::Stretch> stretches(quads / length, {length, 1, 0});
+  std::vector<cpu::Stretch> stretches(quads / length, {length, 1, 0, length / 3});
   stretches.back().unit = 1;
   std::vector<std::int64_t> sums(kRows * cpu::kStrip);
   constexpr int kRepeats = 8;

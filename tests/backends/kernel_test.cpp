@@ -241,16 +241,18 @@ TEST_P(KernelTest, SumsRandomTermsAndMissingCallsExactly) {
   }
 }
 
-// Every level is 2, and every product and scale as large as the lanes allow.
+// Every level is 2, and every product and scale as large as the lanes allow. Of the terms, all,
+// some or none can be paired.
 TEST_P(KernelTest, DenseLanesDoNotOverflow) {
-  for (const std::size_t samples : {70, 260}) {
+  for (const auto& [samples, unpaired] : {std::pair(70, 0U), {70, 2}, {70, 5}, {260, 7}}) {
     const Genotypes genotypes(1500, std::vector<std::int8_t>(samples, 2));
-    for_each_dense(genotypes, {{{0, 70}, {0, 70}}}, [&](int largest) {
+    for_each_dense(genotypes, {{{0, 70}, {0, 70}}}, [&, share = unpaired](int largest) {
       std::vector<TermGroup> groups{{1, {}}, {43, {}}, {4093, {}}, {(1 << 30) + 1, {}}};
-      const int a = std::min(largest, 127);
       for (Index at = 0; at < 4 * 1500; ++at) {
+        const int a = std::min(largest, at % 7 < share ? cpu::kLargestA : cpu::kLargestPairedA);
+        const int b = std::min(largest / a, cpu::kLargestB);
         groups[at % 4].terms.push_back(
-            {at / 4, std::uint8_t(a), std::uint8_t(std::min(largest / a, 63)), kDosages, kDosages});
+            {at / 4, std::uint8_t(a), std::uint8_t(b), kDosages, kDosages});
       }
       return program_of(groups, 1500, 0, true);
     });

@@ -1,8 +1,9 @@
 // The AVX-512 kernels' source without their instructions, so that any processor tests it.
 #include <bit>
 
+#include "cpu/kernels/bit_counts.hpp"
+#include "cpu/kernels/dot_products.hpp"
 #include "cpu/kernels/make_kernel.hpp"
-#include "cpu/kernels/tiles.hpp"
 
 namespace bedgram::cpu {
 namespace {
@@ -11,16 +12,19 @@ namespace {
 struct PlainOps {
   using Vector = VectorOf<std::uint32_t, 64>::Type;
 
-  [[gnu::noinline]] static Vector add_dot(Vector sums, Vector row, Vector column) {
-    using Signed = VectorOf<std::int32_t, 64>::Type;
+  template <typename Words>
+  [[gnu::noinline]] static Words add_dot(Words sums, Words row, Words column) {
+    using Signed = typename VectorOf<std::int32_t, sizeof(Words)>::Type;
     for (int shift = 0; shift < 32; shift += 8) {
-      sums += (row >> shift & 255) * Vector(Signed(column << (24 - shift)) >> 24);
+      sums += (row >> shift & 255) * Words(Signed(column << (24 - shift)) >> 24);
     }
     return sums;
   }
 
-  [[gnu::noinline]] static Vector count_bits(Vector bits) {
-    for (int lane = 0; lane < 16; ++lane) bits[lane] = std::popcount(bits[lane]);
+  template <typename Words>
+  [[gnu::noinline]] static Words count_bits(Words bits) {
+    for (std::size_t lane = 0; lane < sizeof bits / 4; ++lane)
+      bits[lane] = std::popcount(bits[lane]);
     return bits;
   }
 };
@@ -31,8 +35,8 @@ constexpr DenseCosts kCosts{0.01, 16, 8, 32};
 constexpr DenseKernel kWords = WordTables<64>::kernel("16-bit tables", kShort, kCosts);
 constexpr DenseKernel kBytes = ByteTables<64>::kernel("8-bit tables", kShort, kCosts);
 constexpr DenseKernel kDots =
-    Tiles<DotProducts<PlainOps, 3>>::kernel("int8 products", kShort, kCosts);
-constexpr DenseKernel kBits = Tiles<BitCounts<PlainOps, 2>>::kernel("bit counts", kShort, kCosts);
+    Tiles<PairedDotProducts<PlainOps, 3>>::kernel("int8 products", kShort, kCosts);
+constexpr DenseKernel kBits = Tiles<BitCounts<PlainOps, 3>>::kernel("bit counts", kShort, kCosts);
 
 constexpr Kernel make_wide() {
   Kernel kernel =

@@ -13,8 +13,8 @@ namespace bedgram::cpu {
 // kernels lose little on a group of 96. A screen's terms have no factors, which suits 8-bit lanes
 // and bit counts.
 constexpr Arithmetic kArithmetic{.number = 0,
-                                 .terms = {.largest_a = 127,
-                                           .largest_b = 31,
+                                 .terms = {.largest_a = kLargestA,
+                                           .largest_b = kLargestB,
                                            .good_product = 200,
                                            .good_group = 96,
                                            .rarest_allele = 0.04,

@@ -22,17 +22,33 @@ struct PaddedTerms {
         right(variants.size()) {
     std::size_t at = 0;
     for (std::size_t number = 0; number < pass.terms.size(); ++number) {
-      const std::size_t end = at + pass.stretches[number].quads * kQuad;
-      for (const Term& term : pass.terms[number]) {
-        a[at] = term.a;
-        b[at] = term.b;
-        left[at] = term.left;
-        right[at] = term.right;
-        variants[at++] = term.variant;
-      }
-      for (; at < end; ++at) variants[at] = variants[at - 1];
+      place(pass.terms[number], pass.stretches[number], at);
+      at += pass.stretches[number].quads * kQuad;
     }
     for (; at < variants.size(); ++at) variants[at] = variants[at - 1];
+  }
+
+  // The terms keep their order, but for the unpaired, which take the first places that they may.
+  void place(std::span<const Term> terms, const Stretch& stretch, std::size_t first) {
+    const Term padding{terms.back().variant};
+    auto small = std::ranges::find_if_not(terms, is_unpaired);
+    auto large = std::ranges::find_if(terms, is_unpaired);
+    for (std::size_t at = first; at < first + stretch.quads * kQuad; ++at) {
+      const std::size_t quad = (at - first) / kQuad;
+      const Term* term = &padding;
+      if (large != terms.end() && (quad % 3 == 2 || quad / 3 >= stretch.triples)) {
+        term = &*large;
+        large = std::find_if(large + 1, terms.end(), is_unpaired);
+      } else if (small != terms.end()) {
+        term = &*small;
+        small = std::find_if_not(small + 1, terms.end(), is_unpaired);
+      }
+      variants[at] = term->variant;
+      a[at] = term->a;
+      b[at] = term->b;
+      left[at] = term->left;
+      right[at] = term->right;
+    }
   }
 
   std::size_t quads;

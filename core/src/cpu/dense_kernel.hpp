@@ -11,12 +11,21 @@ constexpr std::size_t kStrip = 64;  // samples that are stored together
 constexpr std::size_t kQuad = 4;
 constexpr std::size_t kPackedQuads = 4;  // at a time
 
+// Of a term's factors.
+constexpr int kLargestA = 127;
+constexpr int kLargestB = 31;
+constexpr int kLargestPairedA = 96;
+
 // Some quads of one scale, whose sum fits the kernel's narrow lanes. It is multiplied and added to
 // wider totals. If `unit` is not 0, the totals times that then go to the 64-bit sums.
 struct Stretch {
   std::uint32_t quads;
   std::uint32_t multiplier;
   std::int64_t unit;
+
+  // It starts with so many triples of quads. In the first two of each, no a is above
+  // kLargestPairedA.
+  std::uint32_t triples;
 };
 
 // The rows' levels at kPackedQuads quads, to be put in the kernel's own layout.

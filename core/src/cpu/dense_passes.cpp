@@ -68,7 +68,11 @@ class PassMaker {
     load_ += load;
     scales_.push_back(scale);
     DensePass& pass = passes_.back();
-    pass.stretches.push_back({static_cast<std::uint32_t>(quads), 0, 0});
+    const std::size_t pairs =
+        (quads * kQuad - static_cast<std::size_t>(std::ranges::count_if(terms, is_unpaired))) /
+        (2 * kQuad);
+    pass.stretches.push_back({.quads = static_cast<std::uint32_t>(quads),
+                              .triples = static_cast<std::uint32_t>(std::min(quads / 3, pairs))});
     pass.terms.push_back(terms);
     pass.quads += quads;
   }

@@ -16,6 +16,8 @@ struct ScaledTerms {
   double largest_sum = HUGE_VAL;  // without the scale, if the genotypes have been looked at
 };
 
+inline bool is_unpaired(const Term& term) { return term.a > kLargestPairedA; }
+
 // As many terms as are staged at a time.
 struct DensePass {
   const DenseKernel* kernel;

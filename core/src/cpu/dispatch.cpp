@@ -15,33 +15,40 @@
 namespace bedgram::cpu {
 
 extern const Kernel kAvx512Kernel, kAvx2Kernel, kPortableKernel;
-extern const DenseKernel kVnniProducts, kBitCounts, kUdotProducts;
+extern const DenseKernel kVnniProducts, kPairedVnniProducts, kBitCounts, kUdotProducts;
 
 Kernel extended(Kernel kernel, const char* name, const char* instructions,
-                const DenseKernel* further) {
+                std::initializer_list<const DenseKernel*> further) {
   kernel.name = name;
   kernel.instructions = instructions;
-  *std::ranges::find(kernel.dense, nullptr) = further;
+  std::ranges::copy(further, std::ranges::find(kernel.dense, nullptr));
   return kernel;
 }
 
 std::vector<const Kernel*> usable_kernels() {
   std::vector<const Kernel*> kernels{&kPortableKernel};
 #if defined(__x86_64__)
-  static const Kernel vnni = extended(kAvx512Kernel, "avx512vnni", "AVX-512 VNNI", &kVnniProducts);
-  static const Kernel popcount =
-      extended(vnni, "avx512vpopcnt", "AVX-512 VNNI and VPOPCNTDQ", &kBitCounts);
+  constexpr const char* kBoth = "AVX-512 VNNI and VPOPCNTDQ";
+  static const Kernel vnni =
+      extended(kAvx512Kernel, "avx512vnni", "AVX-512 VNNI", {&kVnniProducts});
+  static const Kernel popcount = extended(vnni, "avx512vpopcnt", kBoth, {&kBitCounts});
+  static const Kernel zen =
+      extended(kAvx512Kernel, "avx512zen", kBoth, {&kPairedVnniProducts, &kBitCounts});
   const bool has_avx512 = __builtin_cpu_supports("avx512bw") &&
                           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   const bool has_vnni = has_avx512 && __builtin_cpu_supports("avx512vnni");
   if (__builtin_cpu_supports("avx2")) kernels.push_back(&kAvx2Kernel);
   if (has_avx512) kernels.push_back(&kAvx512Kernel);
   if (has_vnni) kernels.push_back(&vnni);
-  if (has_vnni && __builtin_cpu_supports("avx512vpopcntdq")) kernels.push_back(&popcount);
+  if (has_vnni && __builtin_cpu_supports("avx512vpopcntdq")) {
+    kernels.insert(kernels.end(), {&zen, &popcount});
+    // Intel's cores add no more vectors in a cycle than they multiply.
+    if (__builtin_cpu_is("amd")) std::swap(kernels.back(), kernels.end()[-2]);
+  }
 #elif defined(__aarch64__)
   // Every Arm processor has NEON, so the portable kernel is compiled for it.
-  static const Kernel neon = extended(kPortableKernel, "neon", "NEON", nullptr);
-  static const Kernel dot = extended(neon, "neondot", "NEON dot products", &kUdotProducts);
+  static const Kernel neon = extended(kPortableKernel, "neon", "NEON", {});
+  static const Kernel dot = extended(neon, "neondot", "NEON dot products", {&kUdotProducts});
   kernels.push_back(&neon);
   if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) kernels.push_back(&dot);
 #endif
@@ -58,8 +65,9 @@ const Kernel& chosen_kernel() {
     if (std::string_view(wanted) == kernel->name) return *kernel;
     names.emplace_back(kernel->name);
   }
-  throw Error(Fault::device, "BEDGRAM_KERNEL is " + in_quotes(wanted) +
-                                 ", but this processor runs only: " + first_few(names) + ".");
+  throw Error(Fault::device,
+              "BEDGRAM_KERNEL is " + in_quotes(wanted) +
+                  ", but this processor runs only: " + first_few(names, names.size()) + ".");
 }
 
 }  // namespace bedgram::cpu

@@ -9,9 +9,9 @@ namespace bedgram::cpu {
 // The kernels that this processor runs, fastest first.
 std::vector<const Kernel*> usable_kernels();
 
-// A kernel with one more dense kernel, if that is not null.
+// A kernel with more dense kernels.
 Kernel extended(Kernel kernel, const char* name, const char* instructions,
-                const DenseKernel* further);
+                std::initializer_list<const DenseKernel*> further);
 
 // The one that BEDGRAM_KERNEL names, or else the fastest.
 const Kernel& chosen_kernel();

@@ -10,9 +10,11 @@
 namespace bedgram::cpu {
 namespace {
 
+constexpr std::size_t kFewGroups = 2;
+
 // Each of many groups has a variant here and there, which a disk serves one by one.
 bool reads_here_and_there(std::size_t groups, const View& view) {
-  return groups > 2 && view.source->reads_from_disk();
+  return groups > kFewGroups && view.source->reads_from_disk();
 }
 
 // Where the variants of one batch go. Those in neither list are all in their terms.
@@ -24,9 +26,8 @@ struct Split {
 
 class Router {
  public:
-  Router(const Program& program, const Target& target, const Kernel& kernel, Trial& trial,
-         const Bias& bias)
-      : program_(program), kernel_(kernel), bias_(bias), costs_(kernel, target) {
+  Router(const Program& program, const Target& target, const Workshop& workshop, const Bias& bias)
+      : program_(program), kernel_(workshop.kernel), bias_(bias), costs_(kernel_, target) {
     double factored = 0;
     double cycles = 0;
     for (const Batch& batch : program.batches) {
@@ -37,7 +38,8 @@ class Router {
           count * costs_.look_ups(lanes_for(batch)).of(program.rates_of(batch.variants.front()));
     }
     if (factored == 0) return;
-    slowness_ = trial.measure(program, target, cycles, kernel);
+    slowness_ =
+        try_ways(program, target, cycles / static_cast<double>(workshop.crew.size()), kernel_);
     for (std::size_t number = 0; number < program.groups.size(); ++number) {
       const TermGroup& group = program.groups[number];
       const TermSizes sizes(group.terms);
@@ -47,6 +49,7 @@ class Router {
       }
       can_look_terms_up_ = program.groups.size() == 1 && sizes.largest_product == 1;
     }
+    if (!bias && gains_little_from_terms()) dense_cycles_ = HUGE_VAL;
   }
 
   // Returns the place of the dense kernel, and its cost.
@@ -65,10 +68,7 @@ class Router {
   // Notes each variant's way in `ways`, where any dense kernel stands as the first.
   Split split(const Batch& batch, std::vector<std::uint8_t>& ways) const {
     if (!batch.is_factored) return {batch.variants, {}};
-    const Lanes lanes = lanes_for(batch);
-    const Prices prices{costs_.look_ups(lanes), costs_.look_ups(Lanes::packed),
-                        costs_.missing_calls(lanes, program_.is_symmetric),
-                        can_look_terms_up_ && lanes != Lanes::packed};
+    const Prices prices = prices_for(batch);
     std::array<Rates, Batch::kLongest> rates;
     double saving = 0;
     for (std::size_t at = 0; at < batch.variants.size(); ++at) {
@@ -78,7 +78,7 @@ class Router {
     }
     // However few of its variants are looked up, a batch takes its share of a run's lanes.
     const double share_of_run =
-        batch.largest_sum / std::ldexp(1.0, lanes == Lanes::bits32 ? 32 : 64);
+        batch.largest_sum / std::ldexp(1.0, lanes_for(batch) == Lanes::bits32 ? 32 : 64);
     const bool looks_up = bias_ || saving > share_of_run * costs_.adding_totals();
 
     Split split;
@@ -104,6 +104,31 @@ class Router {
     MissingCosts missing;
     bool can_look_terms_up;
   };
+
+  [[nodiscard]] Prices prices_for(const Batch& batch) const {
+    const Lanes lanes = lanes_for(batch);
+    return {costs_.look_ups(lanes), costs_.look_ups(Lanes::packed),
+            costs_.missing_calls(lanes, program_.is_symmetric),
+            can_look_terms_up_ && lanes != Lanes::packed};
+  }
+
+  // Splitting the variants shortens the groups, and parts neighbours in LD.
+  [[nodiscard]] bool gains_little_from_terms() const {
+    constexpr std::size_t kSamples = 256;
+    double whole = 0;
+    double split = 0;
+    for (std::size_t at = 0; at < kSamples; ++at) {
+      const Batch& batch = program_.batches[at * program_.batches.size() / kSamples];
+      if (!batch.is_factored) continue;
+      const Rates rates = program_.rates_of(batch.variants[at * 101 % batch.variants.size()]);
+      const Prices prices = prices_for(batch);
+      const double own = prices.whole.fixed + prices.whole.of(rates) * slowness_.look_ups;
+      whole += own;
+      split += std::min(
+          own, dense_cycles_ + prices.missing.of(rates.missing) * slowness_.missing_calls());
+    }
+    return program_.groups.size() > kFewGroups && split > 0.88 * whole;
+  }
 
   [[nodiscard]] double biased(std::size_t way, std::size_t number) const {
     return bias_ ? bias_(way, number) : 1;
@@ -214,9 +239,8 @@ void add_dense(OfEachKernel groups, const View& view, std::size_t longest, Works
 }  // namespace
 
 Schedule::Schedule(const Program& program, const View& view, const Target& target,
-                   std::size_t longest, Workshop& workshop, Trial& trial, const Bias& bias) {
-  const Kernel& kernel = workshop.kernel;
-  const Router router(program, target, kernel, trial, bias);
+                   std::size_t longest, Workshop& workshop, const Bias& bias) {
+  const Router router(program, target, workshop, bias);
   std::vector<std::uint8_t> ways(target.rows.variants.size());
   std::vector<Split> splits(program.batches.size());
   workshop.crew.for_each(splits.size(), [&](std::size_t at, std::size_t) {

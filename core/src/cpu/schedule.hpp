@@ -29,7 +29,7 @@ class Schedule {
   // For targets of the view's samples that are like this one, whose sums it does not touch. A pass
   // has at most `longest` variants.
   Schedule(const Program& program, const View& view, const Target& target, std::size_t longest,
-           Workshop& workshop, Trial& trial, const Bias& bias = {});
+           Workshop& workshop, const Bias& bias = {});
 
   Schedule(const Schedule&) = delete;
   Schedule& operator=(const Schedule&) = delete;

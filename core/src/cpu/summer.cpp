@@ -43,7 +43,8 @@ Summer::Summer(const Kernel& kernel, const View& view, Crew crew, bool splits_va
 std::size_t Summer::bytes(const Kernel& kernel, std::size_t threads, bool splits_variants,
                           std::size_t side, std::size_t variants) {
   const std::size_t workshops = splits_variants ? threads : 1;
-  const std::size_t longest = std::min(variants, longest_pass(workshops, side));
+  const std::size_t most_terms = longest_pass(workshops, side);
+  const std::size_t longest = std::min(variants, most_terms);
   const LookUpBlocking& blocking = kernel.look_ups;
   const std::size_t height = std::min(side, blocking.tallest);
   std::size_t scratch =
@@ -52,8 +53,8 @@ std::size_t Summer::bytes(const Kernel& kernel, std::size_t threads, bool splits
   std::size_t dense_bytes = 0;
   for (const DenseKernel* dense : kernel.dense) {
     if (dense == nullptr) continue;
-    const std::size_t quads =
-        std::min(dense->blocking.depth, ceil_div(longest, 2) + 4 * kPackedQuads);
+    const std::size_t quads = std::min(
+        {dense->blocking.depth, most_terms / kQuad, ceil_div(longest, 2) + 4 * kPackedQuads});
     dense_bytes = std::max(dense_bytes, quads * side * (1 + dense->memory.packed_bytes));
     scratch =
         std::max(scratch, scratch_bytes(*dense, std::min(side, dense->blocking.tallest), quads));
@@ -85,7 +86,7 @@ void Summer::sum(const Program& program, const Rectangle& rectangle,
           .try_emplace(&program, program, view_, target,
                        longest_pass(std::max<std::size_t>(1, of_thread_.size()),
                                     std::max(target.height(), target.width())),
-                       workshop_, trial_, bias_)
+                       workshop_, bias_)
           .first->second;
 
   std::size_t all = 0;

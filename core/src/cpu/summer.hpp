@@ -48,7 +48,6 @@ class Summer {
   Workshop workshop_;
   std::vector<Workshop> of_thread_;  // if it splits the variants
   Bias bias_;
-  Trial trial_;
   std::map<const Program*, Schedule> schedules_;
   std::mutex mutex_;
   std::vector<StageTime> times_;

@@ -11,19 +11,6 @@ namespace {
 
 constexpr double kCyclesPerSecond = 2.8e9;
 
-// Of the sums alone, as a corner has too much staging for its size. The first try also pays for
-// page faults.
-double cycles_of(Workshop& workshop, const std::function<void()>& work) {
-  double seconds = HUGE_VAL;
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    workshop.staging_seconds = 0;
-    const Stopwatch stopwatch;
-    work();
-    seconds = std::min(seconds, stopwatch.seconds() - workshop.staging_seconds);
-  }
-  return seconds * kCyclesPerSecond;
-}
-
 // Neighbours in a few places. Their sums may overflow, and are thrown away.
 Run sample_run(const Program& program, std::size_t places) {
   constexpr std::size_t kNeighbours = 128;
@@ -45,55 +32,87 @@ Run sample_run(const Program& program, std::size_t places) {
   return run;
 }
 
-double slowness_of(const DenseKernel& kernel, std::span<const Index> variants, const Target& target,
-                   Workshop& workshop) {
+Target corner_of(const Target& target, std::size_t rows, std::span<std::int64_t> sums) {
+  // All rows add to the same sums, which so stay in the cache.
+  return {target.rows.only_samples({0, std::min(rows, target.height())}),
+          target.columns.only_samples({0, std::min(sums.size(), target.width())}), false,
+          sums.data(), 0};
+}
+
+std::vector<Term> plain_terms(std::span<const Index> variants) {
   constexpr std::size_t kTerms = 512;
   constexpr Levels kDosages{0b00'01'00'10};
   std::vector<Term> terms;
   for (std::size_t at = 0; at < kTerms; ++at) {
     terms.push_back({variants[at % variants.size()], 1, 1, kDosages, kDosages});
   }
-  const ScaledTerms group{1, terms};
-  const DensePass pass = make_passes(kernel, {&group, 1}, Workshop::kLongestPass).front();
-  return cycles_of(workshop, [&] { add_pass(pass, target, workshop); }) /
-         Costs(workshop.kernel, target).without_staging().dense(kernel, TermSizes(terms), 1);
+  return terms;
+}
+
+// By its first terms, which a group's others resemble.
+bool may_take_some(const DenseKernel& kernel, const Program& program) {
+  return std::ranges::any_of(program.groups, [&](const TermGroup& group) {
+    return TermSizes(std::span(group.terms).first(std::min<std::size_t>(8, group.terms.size())))
+               .largest_product <= kernel.limits.largest_product;
+  });
+}
+
+struct Contender {
+  std::function<void()> add;
+  double foreseen;  // cycles
+  double& slowness;
+};
+
+// They take turns, so that a busy moment of the machine favours none. The first round also pays for
+// page faults. Staging is left out, as a corner has too much for its size.
+void race(std::span<const Contender> contenders, int rounds, Workshop& workshop) {
+  for (int round = 0; round < rounds; ++round) {
+    for (const auto& [add, foreseen, slowness] : contenders) {
+      workshop.staging_seconds = 0;
+      const Stopwatch stopwatch;
+      add();
+      const double cycles = (stopwatch.seconds() - workshop.staging_seconds) * kCyclesPerSecond;
+      slowness = std::min(round > 0 ? slowness : HUGE_VAL, cycles / foreseen);
+    }
+  }
 }
 
 }  // namespace
 
-Slowness Trial::measure(const Program& program, const Target& target, double cycles,
-                        const Kernel& kernel) {
-  constexpr std::size_t kRows = 2048;
-  constexpr std::size_t kColumns = 192;
-  const std::size_t places = cycles > 1e10 ? 4 : cycles > 2e8 ? 1 : 0;
-  if (places == 0 || program.groups.empty()) return of_processor_.value_or(Slowness{});
-
-  const std::size_t rows = std::min(kRows, target.height());
-  const std::size_t columns = std::min(kColumns, target.width());
-  // All rows add to the same sums, which so stay in the cache.
-  std::array<std::int64_t, kColumns> sums{};
-  const Target corner{target.rows.only_samples({0, rows}),
-                      target.columns.only_samples({0, columns}), false, sums.data(), 0};
+Slowness try_ways(const Program& program, const Target& target, double cycles,
+                  const Kernel& kernel) {
+  Slowness slowness;
+  if (cycles < 1e8 || program.groups.empty()) return slowness;
+  const bool is_long = cycles > 2e9;
   Workshop workshop(kernel, Crew());
-  const Run run = sample_run(program, places);
+  std::array<std::int64_t, 192> sums{};
+  const Run run = sample_run(program, is_long ? 4 : 1);
 
-  if (!of_processor_) {
-    Slowness slowness;
-    for (std::size_t at = 0; at < kMostDenseKernels && kernel.dense[at] != nullptr; ++at) {
-      slowness.dense[at] = slowness_of(*kernel.dense[at], run.variants, corner, workshop);
-    }
-    slowness.look_ups = slowness.missing_calls();
-    of_processor_ = slowness;
-  }
-  const Costs costs = Costs(kernel, corner).without_staging();
+  // More rows share more entries.
+  const Target tall = corner_of(target, is_long ? kernel.look_ups.tallest : 1024, sums);
+  const Costs costs = Costs(kernel, tall).without_staging();
   double foreseen = costs.adding_totals();
   for (const Index variant : run.variants) {
     foreseen += costs.look_ups(run.totals.lanes).of(program.rates_of(variant));
   }
-  // The lists and totals of a whole stripe do not stay in the cache as those of the corner do.
-  if (target.height() > kRows) foreseen /= 1.25;
-  return {cycles_of(workshop, [&] { add_run(run, corner, workshop); }) / foreseen,
-          of_processor_->dense};
+  // The lists and sums of a whole pass do not stay in the cache as those of the corner do.
+  if (tall.height() > 2048) foreseen /= 1.3;
+  std::vector<Contender> contenders{
+      {[&] { add_run(run, tall, workshop); }, foreseen, slowness.look_ups}};
+
+  const Target corner = corner_of(target, is_long ? 2048 : 256, sums);
+  const std::vector<Term> terms = plain_terms(run.variants);
+  const ScaledTerms group{1, terms};
+  for (std::size_t at = 0; at < kMostDenseKernels && kernel.dense[at] != nullptr; ++at) {
+    const DenseKernel& dense = *kernel.dense[at];
+    if (!may_take_some(dense, program)) continue;
+    const DensePass pass = make_passes(dense, {&group, 1}, Workshop::kLongestPass).front();
+    contenders.push_back({[&, pass] { add_pass(pass, corner, workshop); },
+                          Costs(kernel, corner).without_staging().dense(dense, TermSizes(terms), 1),
+                          slowness.dense[at]});
+  }
+  race(contenders, is_long ? 3 : 2, workshop);
+  return slowness;
 }
 
 }  // namespace bedgram::cpu

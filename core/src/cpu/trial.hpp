@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
 #include "cpu/costs.hpp"
 
@@ -17,15 +16,10 @@ struct Slowness {
 };
 
 // Times the ways on a corner of a target, for some milliseconds. So a kernel that is slow on this
-// processor is not used, whatever its table says.
-class Trial {
- public:
-  // The program must have a factored batch. If the whole `cycles` are few, nothing is timed.
-  Slowness measure(const Program& program, const Target& target, double cycles,
-                   const Kernel& kernel);
-
- private:
-  std::optional<Slowness> of_processor_;
-};
+// processor is not used, whatever its table says. The program must have a factored batch. The more
+// `cycles` its look-ups would take each thread, the longer the trial; if they are few, nothing is
+// timed.
+Slowness try_ways(const Program& program, const Target& target, double cycles,
+                  const Kernel& kernel);
 
 }  // namespace bedgram::cpu

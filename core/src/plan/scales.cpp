@@ -128,7 +128,7 @@ Products::Products(const TermLimits& limits)
     : factor_a_(static_cast<std::size_t>(limits.largest_a * limits.largest_b) + 1),
       neighbours_(factor_a_.size()),
       last_(largest()) {
-  for (int a = 1; a <= limits.largest_a; ++a) {
+  for (int a = limits.largest_a; a >= 1; --a) {
     for (int b = 1; b <= limits.largest_b; ++b) factor_a_[static_cast<unsigned>(a * b)] = a;
   }
   const std::size_t count = neighbours_.size();

@@ -21,6 +21,7 @@ class Products {
 
   [[nodiscard]] int largest() const { return static_cast<int>(factor_a_.size()) - 1; }
 
+  // The smallest.
   [[nodiscard]] int factor_a(int product) const {
     return factor_a_[static_cast<std::size_t>(product)];
   }

@@ -1,6 +1,6 @@
 #include <immintrin.h>
 
-#include "cpu/kernels/tiles.hpp"
+#include "cpu/kernels/bit_counts.hpp"
 
 namespace bedgram::cpu {
 namespace {
@@ -11,11 +11,15 @@ struct Vpopcnt {
   [[gnu::always_inline]] static Vector count_bits(Vector bits) {
     return reinterpret_cast<Vector>(_mm512_popcnt_epi32(reinterpret_cast<__m512i>(bits)));
   }
+
+  [[gnu::always_inline]] static RowWords count_bits(RowWords bits) {
+    return reinterpret_cast<RowWords>(_mm256_popcnt_epi32(reinterpret_cast<__m256i>(bits)));
+  }
 };
 
 }  // namespace
 
-extern const DenseKernel kBitCounts = Tiles<BitCounts<Vpopcnt, 2>>::kernel(
+extern const DenseKernel kBitCounts = Tiles<BitCounts<Vpopcnt, 3>>::kernel(
     "bit counts", {.tallest = 4096, .depth = 2048, .longest_stretch = 2048}, {0.004, 16, 32, 64});
 
 }  // namespace bedgram::cpu

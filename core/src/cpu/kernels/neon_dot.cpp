@@ -1,4 +1,4 @@
-#include "cpu/kernels/tiles.hpp"
+#include "cpu/kernels/dot_products.hpp"
 
 namespace bedgram::cpu {
 namespace {

@@ -1,5 +1,5 @@
-// Dense kernels that keep a tile of sums in registers: int8 dot products, and population counts.
-// One panel of columns stays in L2 while all rows pass it. An instruction set supplies `Ops`.
+// The loops of the dense kernels that keep a tile of sums in registers. One panel of columns stays
+// in L2 while all rows pass it.
 #pragma once
 
 #include <cstring>
@@ -13,8 +13,17 @@ namespace {
 
 constexpr std::size_t kTileRows = 8;
 
-// The loops around a tile. `Product` has the operands' layout and the innermost loop. Its operands
-// are words, each of which holds kWordQuads quads of one sample.
+// A word for each row of a tile.
+using RowWords = VectorOf<std::uint32_t, 4 * kTileRows>::Type;
+
+// The rows come from memory, and the processor would ask for them too late.
+[[gnu::always_inline]] inline void prefetch_rows(const std::uint32_t* rows) {
+  __builtin_prefetch(rows + 384);
+}
+
+// `Product` has the operands' layout and the innermost loop. Its operands are words, each of which
+// holds kWordQuads quads of one sample. It may add too much to a pair: an excess of the column,
+// which it tells beforehand, and one of the row, which it counts on the way.
 template <typename Product>
 class Tiles {
  public:
@@ -23,7 +32,7 @@ class Tiles {
             blocking,
             kVectors * kLanes,
             {Product::kLargestProduct, 0x1p31 - 1, 0x1p32 - 1, kWordQuads},
-            {kRowBytes / kTileRows / kWordQuads, kVectors * sizeof(Vector) / kWordQuads, true, 0},
+            {kRowBytes / kTileRows / kWordQuads, 2 * sizeof(Columns) / kWordQuads, true, 0},
             costs,
             pack_rows,
             multiply};
@@ -36,6 +45,13 @@ class Tiles {
   static constexpr std::size_t kWordQuads = Product::kWordQuads;
   static constexpr std::size_t kRowWords = Product::kRowWords;
   static constexpr std::size_t kRowBytes = kTileRows * kRowWords * 4;  // of a tile and a word
+
+  using Columns = Vector[kVectors];
+
+  struct Totals {
+    Columns of_row[kTileRows];
+    RowWords excess;
+  };
 
   [[gnu::always_inline]] static Vector load_word(const std::uint8_t* levels, std::size_t stride) {
     Vector word{};
@@ -73,22 +89,35 @@ class Tiles {
     }
   }
 
-  static void pack_columns(const DensePanel& panel, Vector* words) {
-    for (std::size_t quad = 0; quad < panel.quads; quad += kWordQuads) {
-      for (std::size_t vector = 0; vector < kVectors; ++vector) {
-        const std::size_t column = panel.first_column + vector * kLanes;
-        const std::size_t offset =
-            column / kStrip * panel.column_strip_stride + quad * kStrip + column % kStrip;
-        *words++ = column >= panel.end_column
-                       ? Vector{}
-                       : Product::column_word(load_word(panel.column_levels + offset, kStrip),
-                                              panel.b + quad * kQuad);
+  static void pack_word(const DensePanel& panel, std::size_t quad, Columns& word) {
+    for (std::size_t vector = 0; vector < kVectors; ++vector) {
+      const std::size_t column = panel.first_column + vector * kLanes;
+      const std::size_t offset =
+          column / kStrip * panel.column_strip_stride + quad * kStrip + column % kStrip;
+      word[vector] = column >= panel.end_column
+                         ? Vector{}
+                         : Product::column_word(load_word(panel.column_levels + offset, kStrip),
+                                                panel.b + quad * kQuad);
+    }
+  }
+
+  // Each stretch has what its sums start from, and then its words.
+  static void pack_columns(const DensePanel& panel, Columns* columns) {
+    for (std::size_t number = 0, quad = 0; number < panel.stretch_count; ++number) {
+      const Stretch& stretch = panel.stretches[number];
+      const std::size_t words = stretch.quads / kWordQuads;
+      for (std::size_t word = 1; word <= words; ++word, quad += kWordQuads) {
+        pack_word(panel, quad, columns[word]);
       }
+      for (std::size_t vector = 0; vector < kVectors; ++vector) {
+        columns[0][vector] = -Product::prepare_column(columns + 1, stretch, vector);
+      }
+      columns += 1 + words;
     }
   }
 
   static void multiply(const DensePanel& panel) {
-    auto* const columns = static_cast<Vector*>(panel.scratch);
+    auto* const columns = static_cast<Columns*>(panel.scratch);
     pack_columns(panel, columns);
     const std::size_t tile_bytes = panel.quads / kWordQuads * kRowBytes;
     for (std::size_t row = panel.first_row / kTileRows * kTileRows; row < panel.end_row;
@@ -99,143 +128,67 @@ class Tiles {
     }
   }
 
-  [[gnu::noinline]] static void multiply_tile(const DensePanel& panel, std::size_t first_row,
-                                              const std::uint32_t* rows, const Vector* columns) {
-    for (std::size_t row = first_row; row < first_row + kTileRows && row < panel.end_row; ++row) {
-      prefetch_sums<kVectors * kLanes>(panel.sums + row * panel.stride + panel.first_column);
-    }
-    Vector totals[kTileRows][kVectors] = {};
+  static void multiply_tile(const DensePanel& panel, std::size_t first_row,
+                            const std::uint32_t* rows, const Columns* columns) {
+    const std::size_t end_row = std::min(first_row + kTileRows, panel.end_row);
+    std::size_t fetched = first_row;
+    Totals totals;
+    clear(totals);
     for (std::size_t number = 0; number < panel.stretch_count; ++number) {
-      const Stretch stretch = panel.stretches[number];
+      const Stretch& stretch = panel.stretches[number];
       const std::size_t words = stretch.quads / kWordQuads;
-      Product::add(rows, columns, words, stretch.multiplier, totals);
+      for (const std::size_t end = stretch.unit != 0 ? end_row : std::min(end_row, fetched + 1);
+           fetched < end; ++fetched) {
+        prefetch_sums<kVectors * kLanes>(panel.sums + fetched * panel.stride + panel.first_column);
+      }
+      add_stretch(rows, columns, stretch, totals);
       rows += words * kTileRows * kRowWords;
-      columns += words * kVectors;
+      columns += 1 + words;
       if (stretch.unit != 0) move_totals(panel, first_row, stretch.unit, totals);
     }
   }
 
-  [[gnu::noinline]] static void move_totals(const DensePanel& panel, std::size_t first_row,
-                                            std::int64_t unit,
-                                            Vector (&totals)[kTileRows][kVectors]) {
+  // Inlined, it would have to share the registers with the totals.
+  [[gnu::noinline]] static void add_stretch(const std::uint32_t* rows, const Columns* columns,
+                                            const Stretch& stretch, Totals& totals) {
+    Columns sums[kTileRows];
+#pragma GCC unroll 32
+    for (std::size_t at = 0; at < kTileRows * kVectors; ++at) {
+      sums[at / kVectors][at % kVectors] = columns[0][at % kVectors];
+    }
+    RowWords excess{};
+    Product::add(rows, columns + 1, stretch, sums, excess);
+    const std::uint32_t multiplier = stretch.multiplier;
+#pragma GCC unroll 32
+    for (std::size_t at = 0; at < kTileRows * kVectors; ++at) {
+      totals.of_row[at / kVectors][at % kVectors] +=
+          sums[at / kVectors][at % kVectors] * multiplier;
+    }
+    totals.excess += excess * multiplier;
+  }
+
+  // A memset of this size starts slowly.
+  [[gnu::always_inline]] static void clear(Totals& totals) {
+    Vector zero{};
+    asm("" : "+m"(zero));
+#pragma GCC unroll 32
+    for (std::size_t at = 0; at < kTileRows * kVectors; ++at) {
+      totals.of_row[at / kVectors][at % kVectors] = zero;
+    }
+    totals.excess = RowWords{};
+  }
+
+  [[gnu::noinline]] static void move_totals(const DensePanel panel, std::size_t first_row,
+                                            std::int64_t unit, Totals& totals) {
+    const std::size_t vectors = (panel.end_column - panel.first_column + kLanes - 1) / kLanes;
     for (std::size_t at = 0; at < kTileRows; ++at) {
       const std::size_t row = first_row + at;
-      for (std::size_t vector = 0; vector < kVectors; ++vector) {
-        const std::size_t column = panel.first_column + vector * kLanes;
-        if (row >= panel.first_row && row < panel.end_row && column < panel.end_column) {
-          std::uint32_t lanes[kLanes];
-          std::memcpy(lanes, &totals[at][vector], sizeof lanes);
-          add_totals(lanes, unit, panel.sums + row * panel.stride + column);
-        }
-        totals[at][vector] = Vector{};
-      }
+      if (row < panel.first_row || row >= panel.end_row) continue;
+      for (Vector& vector : totals.of_row[at]) vector -= totals.excess[at];
+      add_totals(reinterpret_cast<const std::uint32_t*>(totals.of_row[at]), vectors * kLanes, unit,
+                 panel.sums + row * panel.stride + panel.first_column);
     }
-  }
-};
-
-// A word is a quad's levels times their factors, a byte each. Ops::add_dot(sums, row, column) adds
-// the four products of each lane: the row's bytes go up to 254, and the column's to 126.
-template <typename Ops, std::size_t Vectors>
-struct DotProducts {
-  using Vector = typename Ops::Vector;
-  static constexpr std::size_t kVectors = Vectors;
-  static constexpr std::size_t kWordQuads = 1;
-  static constexpr std::size_t kRowWords = 1;
-  static constexpr int kLargestProduct = 127 * 63;
-
-  static Vector column_word(Vector levels, const std::uint8_t* factors) {
-    constexpr std::uint32_t kLowBits = 0x01010101;
-    std::uint32_t once = 0;
-    std::memcpy(&once, factors, sizeof once);
-    const Vector bytes = levels | levels << 6 | levels << 12 | levels << 18;
-    const auto where = [](Vector bits) { return (bits << 8) - bits; };
-    return (where(bytes & kLowBits) & once) | (where(bytes >> 1 & kLowBits) & 2 * once);
-  }
-
-  static Vector row_word(Vector levels, std::size_t /*kind*/, const std::uint8_t* factors) {
-    return column_word(levels, factors);
-  }
-
-  [[gnu::always_inline]] static void add(const std::uint32_t* rows, const Vector* columns,
-                                         std::size_t words, std::uint32_t multiplier,
-                                         Vector (&totals)[kTileRows][Vectors]) {
-    Vector sums[kTileRows * Vectors];
-#pragma GCC unroll 32
-    for (Vector& sum : sums) sum = Vector{};
-    for (std::size_t word = 0; word < words; ++word, rows += kTileRows, columns += Vectors) {
-      Vector own[Vectors];
-#pragma GCC unroll 4
-      for (std::size_t vector = 0; vector < Vectors; ++vector) own[vector] = columns[vector];
-#pragma GCC unroll 8
-      for (std::size_t row = 0; row < kTileRows; ++row) {
-        const Vector everywhere = Vector{} + rows[row];
-#pragma GCC unroll 4
-        for (std::size_t vector = 0; vector < Vectors; ++vector) {
-          sums[row * Vectors + vector] =
-              Ops::add_dot(sums[row * Vectors + vector], everywhere, own[vector]);
-        }
-      }
-    }
-#pragma GCC unroll 32
-    for (std::size_t at = 0; at < kTileRows * Vectors; ++at) {
-      totals[at / Vectors][at % Vectors] += sums[at] * multiplier;
-    }
-  }
-};
-
-// For terms with a = b = 1. A column's level y is two bits, of which y are set. A row's level x
-// clears them (1), keeps them (2) or flips them (0), which leaves (x - 1) * y + 2 * [x = 0] set. So
-// x * y is that count, plus y, less the number of flips. Ops::count_bits counts in each lane.
-template <typename Ops, std::size_t Vectors>
-struct BitCounts {
-  using Vector = typename Ops::Vector;
-  static constexpr std::size_t kVectors = Vectors;
-  static constexpr std::size_t kWordQuads = 4;
-  static constexpr std::size_t kRowWords = 2;  // the bits to flip, and those to keep
-  static constexpr int kLargestProduct = 1;
-  static constexpr std::uint32_t kLowBits = 0x55555555;
-  static_assert(sizeof(Vector) == kTileRows * kRowWords * 4, "a tile's words fill one vector");
-
-  static Vector column_word(Vector levels, const std::uint8_t* /*factors*/) {
-    return levels | (levels >> 1 & kLowBits);
-  }
-
-  static Vector row_word(Vector levels, std::size_t kind, const std::uint8_t* /*factors*/) {
-    const Vector low = ~(kind == 0 ? levels | levels >> 1 : levels) & kLowBits;
-    return low | low << 1;
-  }
-
-  [[gnu::always_inline]] static void add(const std::uint32_t* rows, const Vector* columns,
-                                         std::size_t words, std::uint32_t multiplier,
-                                         Vector (&totals)[kTileRows][Vectors]) {
-    Vector sums[kTileRows * Vectors];
-#pragma GCC unroll 32
-    for (Vector& sum : sums) sum = Vector{};
-    Vector levels[Vectors] = {};
-    Vector flips{};
-    for (std::size_t word = 0; word < words; ++word, rows += 2 * kTileRows, columns += Vectors) {
-      flips += Ops::count_bits(*reinterpret_cast<const Vector*>(rows));
-      Vector own[Vectors];
-#pragma GCC unroll 4
-      for (std::size_t vector = 0; vector < Vectors; ++vector) {
-        own[vector] = columns[vector];
-        levels[vector] += Ops::count_bits(own[vector]);
-      }
-#pragma GCC unroll 8
-      for (std::size_t row = 0; row < kTileRows; ++row) {
-        const Vector flip = Vector{} + rows[row];
-        const Vector keep = Vector{} + rows[kTileRows + row];
-#pragma GCC unroll 4
-        for (std::size_t vector = 0; vector < Vectors; ++vector) {
-          sums[row * Vectors + vector] += Ops::count_bits((own[vector] ^ flip) & keep);
-        }
-      }
-    }
-#pragma GCC unroll 32
-    for (std::size_t at = 0; at < kTileRows * Vectors; ++at) {
-      totals[at / Vectors][at % Vectors] +=
-          (sums[at] + levels[at % Vectors] - flips[at / Vectors]) * multiplier;
-    }
+    clear(totals);
   }
 };
 

@@ -27,21 +27,26 @@ template <std::size_t Count>
 
 // Adds `unit` times each of some unsigned totals. Processors multiply vectors of 32 bits into 64,
 // and the compiler finds that only in a loop that it has not unrolled.
-template <typename Lane, std::size_t Count>
-[[gnu::always_inline]] inline void add_totals(const Lane (&totals)[Count], std::int64_t unit,
-                                              std::int64_t* sums) {
+[[gnu::always_inline]] inline void add_totals(const std::uint32_t* totals, std::size_t count,
+                                              std::int64_t unit, std::int64_t* sums) {
   auto* __restrict const wrapping = reinterpret_cast<std::uint64_t*>(sums);
   const auto low = static_cast<std::uint32_t>(unit);
   const auto high = static_cast<std::uint32_t>(unit >> 32);
+#pragma GCC unroll 1
+  for (std::size_t at = 0; at < count; ++at) wrapping[at] += std::uint64_t{totals[at]} * low;
+  if (high == 0) return;
+#pragma GCC unroll 1
+  for (std::size_t at = 0; at < count; ++at) wrapping[at] += std::uint64_t{totals[at]} * high << 32;
+}
+
+template <typename Lane, std::size_t Count>
+[[gnu::always_inline]] inline void add_totals(const Lane (&totals)[Count], std::int64_t unit,
+                                              std::int64_t* sums) {
   std::uint32_t own[Count];
 #pragma GCC unroll 1
   for (std::size_t at = 0; at < Count; ++at) own[at] = totals[at];
   asm("" : "+m"(own));
-#pragma GCC unroll 1
-  for (std::size_t at = 0; at < Count; ++at) wrapping[at] += std::uint64_t{own[at]} * low;
-  if (high == 0) return;
-#pragma GCC unroll 1
-  for (std::size_t at = 0; at < Count; ++at) wrapping[at] += std::uint64_t{own[at]} * high << 32;
+  add_totals(own, Count, unit, sums);
 }
 
 }  // namespace
