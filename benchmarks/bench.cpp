@@ -72,7 +72,7 @@ double multiply_panel(const cpu::DenseKernel& kernel) {
   zeros.reserve(kRows / cpu::kStrip * stride);
   std::fill_n(zeros.data(), kRows / cpu::kStrip * stride, 0);
   Buffer<std::uint8_t> scratch;
-  scratch.reserve(cpu::scratch_bytes(kernel, kRows, quads));
+  scratch.reserve(cpu::scratch_bytes(kernel, kRows, quads, quads));
   const auto length =
       static_cast<std::uint32_t>(std::min<std::size_t>(kernel.blocking.longest_stretch, 24));
   std::vector<cpu::Stretch> stretches(quads / length, {length, 1, 0, length / 3});

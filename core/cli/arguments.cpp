@@ -162,8 +162,7 @@ std::string wrapped(std::string text) {
   return text;
 }
 
-void add_grm(CLI::App& parent, GrmCommand& command) {
-  CLI::App& app = *parent.add_subcommand("grm", "Compute a genomic relationship matrix");
+void add_grm(CLI::App& app, GrmCommand& command) {
   GrmOptions& options = command.options;
   GrmOutput& output = command.output;
 
@@ -206,11 +205,9 @@ void add_grm(CLI::App& parent, GrmCommand& command) {
       "  bedgram grm chr*.bed --keep unrelated.txt --maf 0.01 --like gcta --out common\n"
       "  bedgram grm biobank.bed --format grm-sp --cutoff 0.05 --part slurm --out sparse\n"
       "  bedgram grm herd.bed --method vanraden --blend 0.05 --format inverse --out herd");
-  app.callback([&command] { command.run(); });
 }
 
-void add_merge(CLI::App& parent, MergeCommand& command) {
-  CLI::App& app = *parent.add_subcommand("merge", "Check the parts of a split job, and join them");
+void add_merge(CLI::App& app, MergeCommand& command) {
   MergeOptions& options = command.options;
   app.add_option("prefix", options.prefix, "The --out of the parts")
       ->type_name("")
@@ -223,11 +220,9 @@ void add_merge(CLI::App& parent, MergeCommand& command) {
   app.add_flag("--delete-parts", options.deletes_parts, "Once the joined files are on the disk");
   add_threads(app, command.context);
   add_quiet(app, command.quiet);
-  app.callback([&command] { command.run(); });
 }
 
-void add_related(CLI::App& parent, RelatedCommand& command) {
-  CLI::App& app = *parent.add_subcommand("related", "Find related pairs, and a set with none");
+void add_related(CLI::App& app, RelatedCommand& command) {
   add_out(app, command.out, "Write PREFIX.kin0, .king.cutoff.in.id,\n.king.cutoff.out.id and .log");
   add_share(app, "--cutoff", command.options.cutoff,
             "The lowest KING kinship. Default: 0.0442, for the third\ndegree; 0.0884 is the "
@@ -235,11 +230,9 @@ void add_related(CLI::App& parent, RelatedCommand& command) {
   add_analysis(app, command);
   add_resources(app, command);
   app.footer("Example:\n  bedgram related cohort.bed --cutoff 0.0884 --out cohort");
-  app.callback([&command] { command.run(); });
 }
 
-void add_pca(CLI::App& parent, PcaCommand& command) {
-  CLI::App& app = *parent.add_subcommand("pca", "Compute principal components");
+void add_pca(CLI::App& app, PcaCommand& command) {
   add_out(app, command.out, "Write PREFIX.eigenvec, .eigenval and .log");
   app.add_flag("--loadings", command.writes_loadings, "And PREFIX.loadings");
   add_filesets(app, "--project", command.projected,
@@ -263,21 +256,16 @@ void add_pca(CLI::App& parent, PcaCommand& command) {
   add_resources(app, command);
   app.footer(
       "Example:\n  bedgram pca cohort.bed --keep unrelated.txt --project cohort.bed --out cohort");
-  app.callback([&command] { command.run(); });
 }
 
-void add_info(CLI::App& parent, InfoCommand& command) {
-  CLI::App& app =
-      *parent.add_subcommand("info", "Check a fileset and describe it, or list the devices");
+void add_info(CLI::App& app, InfoCommand& command) {
   add_input(app, command.input);
   add_threads(app, command.context);
   app.add_flag("--devices", command.devices, "List the CPU and the GPUs that a job could use");
   app.footer("Examples:\n  bedgram info cohort.bed\n  bedgram info --devices");
-  app.callback([&command] { command.run(); });
 }
 
-void add_simulate(CLI::App& parent, SimulateCommand& command) {
-  CLI::App& app = *parent.add_subcommand("simulate", "Write a random cohort of unlinked variants");
+void add_simulate(CLI::App& app, SimulateCommand& command) {
   Cohort& cohort = command.cohort;
   add_out(app, command.out, "Write PREFIX.bed, .bim and .fam");
   app.add_flag("--force", command.force, "Replace them if they exist");
@@ -302,6 +290,14 @@ void add_simulate(CLI::App& parent, SimulateCommand& command) {
   app.footer(
       "Example:\n"
       "  bedgram simulate --samples 2000 --families 100 --missing-rate 0.01 --out simulated");
+}
+
+// Only the one that is named gets its options, as setting up all would slow a small job.
+template <typename Command>
+void add_subcommand(CLI::App& parent, const std::string& name, const std::string& help,
+                    void (*add_options)(CLI::App&, Command&), Command& command) {
+  CLI::App& app = *parent.add_subcommand(name, help);
+  app.preparse_callback([&app, add_options, &command](std::size_t) { add_options(app, command); });
   app.callback([&command] { command.run(); });
 }
 
@@ -335,12 +331,14 @@ int parse_and_run(int argc, char** argv) {
   for (Run* run : std::initializer_list<Run*>{&grm, &merge, &related, &pca}) {
     run->command_line = command_line(argc, argv);
   }
-  add_grm(app, grm);
-  add_merge(app, merge);
-  add_related(app, related);
-  add_pca(app, pca);
-  add_info(app, info);
-  add_simulate(app, simulation);
+  add_subcommand(app, "grm", "Compute a genomic relationship matrix", add_grm, grm);
+  add_subcommand(app, "merge", "Check the parts of a split job, and join them", add_merge, merge);
+  add_subcommand(app, "related", "Find related pairs, and a set with none", add_related, related);
+  add_subcommand(app, "pca", "Compute principal components", add_pca, pca);
+  add_subcommand(app, "info", "Check a fileset and describe it, or list the devices", add_info,
+                 info);
+  add_subcommand(app, "simulate", "Write a random cohort of unlinked variants", add_simulate,
+                 simulation);
 
   constexpr int kBadArguments = 2;
   try {

@@ -14,6 +14,11 @@ struct LookUpCosts {
 
   // Without the fixed part.
   [[nodiscard]] double of(Rates rates) const;
+
+  // Of the same, and quick to find.
+  [[nodiscard]] double at_least(Rates rates) const {
+    return per_bit * 6 * rates.minor_allele * (1 - rates.minor_allele);
+  }
 };
 
 // Of one variant's missing calls, where its terms are summed apart.
@@ -21,7 +26,9 @@ struct MissingCosts {
   double fixed;
   double per_rate;
 
-  [[nodiscard]] double of(double rate) const { return rate > 0 ? fixed + per_rate * rate : 0; }
+  [[nodiscard]] double of(double rate) const {
+    return fixed * static_cast<double>(rate > 0) + per_rate * rate;
+  }
 };
 
 // The cycles that each way of summing takes in one target, on unlinked variants and the processor

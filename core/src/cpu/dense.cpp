@@ -146,7 +146,8 @@ class StagedTerms {
     const DenseKernel& kernel = *pass_.kernel;
     const Patches patches(target_, target_.is_square, kernel.panel, kernel.blocking.tallest,
                           workshop_.crew.size());
-    workshop_.reserve_scratch(scratch_bytes(kernel, patches.stripe_height(), terms_.quads));
+    workshop_.reserve_scratch(
+        scratch_bytes(kernel, patches.stripe_height(), terms_.quads, pass_.stretches.size()));
     workshop_.crew.for_each(patches.count(), [&](std::size_t item, std::size_t worker) {
       const Area area = patches.at(item);
       if (area.rows.size() == 0) return;
@@ -212,9 +213,11 @@ void add_pass(const DensePass& pass, const Target& target, Workshop& workshop) {
   staged.multiply();
 }
 
-std::size_t scratch_bytes(const DenseKernel& kernel, std::size_t rows, std::size_t quads) {
+std::size_t scratch_bytes(const DenseKernel& kernel, std::size_t rows, std::size_t quads,
+                          std::size_t stretches) {
   const DenseMemory& memory = kernel.memory;
-  if (!memory.scratch_holds_all_quads) quads = std::min(quads, kernel.blocking.longest_stretch);
+  quads = memory.scratch_holds_all_quads ? quads + stretches * kernel.limits.quad_multiple
+                                         : std::min(quads, kernel.blocking.longest_stretch);
   return quads * memory.scratch_per_quad + rows * memory.scratch_per_row;
 }
 

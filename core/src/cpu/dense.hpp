@@ -10,6 +10,7 @@ namespace bedgram::cpu {
 void add_pass(const DensePass& pass, const Target& target, Workshop& workshop);
 
 // For each thread.
-std::size_t scratch_bytes(const DenseKernel& kernel, std::size_t rows, std::size_t quads);
+std::size_t scratch_bytes(const DenseKernel& kernel, std::size_t rows, std::size_t quads,
+                          std::size_t stretches);
 
 }  // namespace bedgram::cpu

@@ -80,7 +80,7 @@ struct DenseLimits {
 struct DenseMemory {
   std::size_t packed_bytes;      // for a quad and a row
   std::size_t scratch_per_quad;  // of a stretch, or of all that are staged
-  bool scratch_holds_all_quads;
+  bool scratch_holds_all_quads;  // and `quad_multiple` more for each stretch
   std::size_t scratch_per_row;
 };
 

@@ -24,58 +24,56 @@ LeafValues leaf_values(const WholeTable& table, Side side) {
   return values;
 }
 
-// The missing calls of one stripe of rows, at one variant after another.
+// The missing calls of one stripe of rows, at one variant after another. A row goes by its bit: the
+// rows of two words alternate in one.
 class CallFinder {
  public:
-  struct Call {
-    std::uint16_t row;
-    Place place;
-  };
-
   CallFinder(const Program& program, const View& rows)
-      : lengths(rows.samples.size()),
-        wanted_(2 * ceil_div(lengths.size(), kStrip), kLowBitOfEachCode) {
-    for (std::size_t row = 0; !program.ignored_samples.empty() && row < lengths.size(); ++row) {
+      : rows_(rows.samples.size()), wanted_(ceil_div(rows_, kStrip), ~std::uint64_t{0}) {
+    for (std::size_t row = 0; !program.ignored_samples.empty() && row < rows_; ++row) {
       if (std::ranges::binary_search(program.ignored_samples, rows.samples[row])) {
-        wanted_[row / kCodesPerWord] ^= std::uint64_t{1} << (row % kCodesPerWord * 2);
+        wanted_[row / kStrip] ^= std::uint64_t{1} << bit_of(row) % kStrip;
       }
     }
   }
 
   // Returns whether there are any. They look up the entry at this place.
   bool add(std::span<const std::uint64_t> words, Place place) {
-    calls_.resize(std::max(calls_.size(), count_ + lengths.size() + kAtOnce));
-    Call* end = &calls_[count_];
-    for (std::size_t word = 0; word < words.size(); word += 2) {
-      const auto missing_in = [&](std::size_t at) {
-        return words[at] & ~(words[at] >> 1) & wanted_[at];
-      };
-      std::uint64_t bits = missing_in(word) | missing_in(word + 1) << 1;
-      Call* next = std::exchange(end, end + std::popcount(bits));
+    if (calls_.size() < count_ + rows_ + kAtOnce) calls_.resize(2 * (count_ + rows_ + kAtOnce));
+    std::uint32_t* end = &calls_[count_];
+    std::uint32_t first = std::uint32_t{place} << 16;
+    for (std::size_t strip = 0; strip < wanted_.size(); ++strip, first += kStrip) {
+      const BitPlanes planes(words[2 * strip], words[2 * strip + 1]);
+      std::uint64_t bits = planes.low & ~planes.high & wanted_[strip];
+      std::uint32_t* next = std::exchange(end, end + std::popcount(bits));
       // A few are written whether they are wanted or not, as the end of the loop would be
       // mispredicted.
       do {
         for (std::size_t at = 0; at < kAtOnce; ++at, bits &= bits - 1) {
-          const auto bit =
-              static_cast<std::size_t>(std::countr_zero(bits | std::uint64_t{1} << 63));
-          *next++ = {static_cast<std::uint16_t>((word + bit % 2) * kCodesPerWord + bit / 2), place};
+          *next++ =
+              first + static_cast<std::uint32_t>(std::countr_zero(bits | std::uint64_t{1} << 63));
         }
       } while (bits != 0);
     }
     const std::size_t before = std::exchange(count_, static_cast<std::size_t>(end - calls_.data()));
-    for (const Call& call : calls().subspan(before)) ++lengths[call.row];
     return count_ > before;
   }
 
-  [[nodiscard]] std::span<const Call> calls() const { return {calls_.data(), count_}; }
+  static std::size_t bit_of(std::size_t row) {
+    return row / kStrip * kStrip + row % kCodesPerWord * 2 + row / kCodesPerWord % 2;
+  }
 
-  std::vector<std::uint16_t> lengths;  // of each row's list
+  [[nodiscard]] std::size_t row_count() const { return rows_; }
+
+  // Each has its place above its row's bit, in 16 bits each.
+  [[nodiscard]] std::span<const std::uint32_t> calls() const { return {calls_.data(), count_}; }
 
  private:
-  static constexpr std::size_t kAtOnce = 3;
+  static constexpr std::size_t kAtOnce = 4;
 
+  std::size_t rows_;
   std::vector<std::uint64_t> wanted_;
-  std::vector<Call> calls_;
+  std::vector<std::uint32_t> calls_;
   std::size_t count_ = 0;
 };
 
@@ -83,7 +81,8 @@ class CallFinder {
 struct StepOfCalls {
   // Sorts the calls by the length of their rows' lists, and then by row.
   Step make_lists(const CallFinder& found) {
-    const std::span<const std::uint16_t> lengths = found.lengths;
+    std::vector<std::uint16_t> lengths(round_up(found.row_count(), kStrip));
+    for (const std::uint32_t call : found.calls()) ++lengths[call & 0xFFFF];
     longest_list = std::ranges::max(lengths);
     std::vector<std::size_t> of_length(longest_list + 1);
     for (const std::uint16_t length : lengths) ++of_length[length];
@@ -100,14 +99,17 @@ struct StepOfCalls {
       ++batches;
     }
     std::vector<std::uint16_t*> list_ends(lengths.size());
-    for (std::size_t row = lengths.size(); row-- > 0;) {
-      if (lengths[row] == 0) continue;
-      std::uint16_t*& list = batch_ends[lengths[row]];
+    for (std::size_t row = found.row_count(); row-- > 0;) {
+      const std::size_t bit = CallFinder::bit_of(row);
+      if (lengths[bit] == 0) continue;
+      std::uint16_t*& list = batch_ends[lengths[bit]];
       *list = static_cast<std::uint16_t>(row);
-      list_ends[row] = list + 1;
-      list += 1 + lengths[row];
+      list_ends[bit] = list + 1;
+      list += 1 + lengths[bit];
     }
-    for (const auto [row, place] : found.calls()) *list_ends[row]++ = place;
+    for (const std::uint32_t call : found.calls()) {
+      *list_ends[call & 0xFFFF]++ = static_cast<Place>(call >> 16);
+    }
     return {leaves.data(),
             values.data(),
             nullptr,

@@ -49,7 +49,7 @@ class Router {
       }
       can_look_terms_up_ = program.groups.size() == 1 && sizes.largest_product == 1;
     }
-    if (!bias && gains_little_from_terms()) dense_cycles_ = HUGE_VAL;
+    uses_terms_ = bias || !gains_little_from_terms();
   }
 
   // Returns the place of the dense kernel, and its cost.
@@ -67,7 +67,7 @@ class Router {
 
   // Notes each variant's way in `ways`, where any dense kernel stands as the first.
   Split split(const Batch& batch, std::vector<std::uint8_t>& ways) const {
-    if (!batch.is_factored) return {batch.variants, {}};
+    if (!batch.is_factored || !uses_terms_) return {batch.variants, {}};
     const Prices prices = prices_for(batch);
     std::array<Rates, Batch::kLongest> rates;
     double saving = 0;
@@ -81,7 +81,8 @@ class Router {
         batch.largest_sum / std::ldexp(1.0, lanes_for(batch) == Lanes::bits32 ? 32 : 64);
     const bool looks_up = bias_ || saving > share_of_run * costs_.adding_totals();
 
-    Split split;
+    Split split{{}, Indices(batch.variants.size())};
+    std::size_t count = 0;
     for (std::size_t at = 0; at < batch.variants.size(); ++at) {
       const Index variant = batch.variants[at];
       if (ways[variant] == kWholeLookUps && looks_up) {
@@ -89,10 +90,13 @@ class Router {
         continue;
       }
       if (ways[variant] == kWholeLookUps) ways[variant] = kFirstDense;
-      if (rates[at].missing == 0) continue;
-      split.with_missing_calls.push_back(variant);
+      // A branch would be mispredicted.
+      split.with_missing_calls[count] = variant;
+      count += rates[at].missing > 0 ? 1 : 0;
       split.missing_rates += rates[at].missing;
     }
+    split.with_missing_calls = {split.with_missing_calls.data(),
+                                split.with_missing_calls.data() + count};
     return split;
   }
 
@@ -137,7 +141,9 @@ class Router {
   // Adds what looking up the whole table saves, if anything.
   Way cheapest_way(Index variant, Rates rates, const Prices& prices, double& saving) const {
     const double missing = prices.missing.of(rates.missing) * slowness_.missing_calls();
-    if (!bias_ && missing + dense_cycles_ < prices.whole.fixed) return kFirstDense;
+    const double least = prices.can_look_terms_up ? 0 : prices.whole.at_least(rates);
+    if (!bias_ && missing + dense_cycles_ < prices.whole.fixed + least * slowness_.look_ups)
+      return kFirstDense;
     const auto look_ups = [&](Way way, const LookUpCosts& costs, Rates own) {
       return (costs.fixed + costs.of(own) * slowness_.look_ups) * biased(way, variant);
     };
@@ -158,6 +164,7 @@ class Router {
   Slowness slowness_;
   double dense_cycles_ = 0;  // for the terms of an average variant
   bool can_look_terms_up_ = false;
+  bool uses_terms_ = true;
 };
 
 std::vector<Pass> passes_of_missing_calls(const Program& program, std::span<const Split> splits,

@@ -56,8 +56,8 @@ std::size_t Summer::bytes(const Kernel& kernel, std::size_t threads, bool splits
     const std::size_t quads = std::min(
         {dense->blocking.depth, most_terms / kQuad, ceil_div(longest, 2) + 4 * kPackedQuads});
     dense_bytes = std::max(dense_bytes, quads * side * (1 + dense->memory.packed_bytes));
-    scratch =
-        std::max(scratch, scratch_bytes(*dense, std::min(side, dense->blocking.tallest), quads));
+    scratch = std::max(scratch, scratch_bytes(*dense, std::min(side, dense->blocking.tallest),
+                                              quads, quads / dense->limits.quad_multiple));
   }
   const std::size_t readers = 2 * std::min(RowReader::kReadAhead, 256 * height) + 32 * height;
   // A pass of missing calls has the most codes. Its lists take two bytes for each call, and

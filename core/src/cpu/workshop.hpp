@@ -21,7 +21,7 @@ class Workshop {
 
   // Totals of a tall stripe have more small pages than the first TLB holds.
   static std::size_t all_scratch_bytes(std::size_t each, std::size_t threads) {
-    return round_up(threads * round_up(each, 64), each > (200U << 10) ? kHugePage : 1);
+    return round_up(threads * round_up(each, 64), each > (256U << 10) ? kHugePage : 1);
   }
 
   // The contents are lost.

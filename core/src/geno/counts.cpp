@@ -65,25 +65,6 @@ void count_word(const std::uint64_t* word, std::size_t pitch, std::span<Counts> 
   }
 }
 
-std::vector<Counts> count_samples_at(const View& view, Range variants) {
-  RowReader reader(view);
-  reader.start(variants);
-  const std::size_t pitch = reader.word_count();
-  std::vector<std::uint64_t> rows(BitTally::kMost * pitch);
-  std::vector<Counts> counts(view.samples.size());
-  const Range samples{0, counts.size()};
-  for (std::size_t number = 0; number < variants.piece_count(BitTally::kMost); ++number) {
-    const std::size_t count = variants.piece(number, BitTally::kMost).size();
-    for (std::size_t at = 0; at < count; ++at) reader.next(&rows[at * pitch]);
-    std::ranges::fill(std::span(rows).subspan(count * pitch), 0);
-    for (std::size_t word = 0; word < samples.piece_count(kCodesPerWord); ++word) {
-      const Range own = samples.piece(word, kCodesPerWord);
-      count_word(&rows[word], pitch, std::span(counts).subspan(own.begin, own.size()));
-    }
-  }
-  return counts;
-}
-
 }  // namespace
 
 Counts count_row(std::span<const std::uint64_t> words, std::size_t sample_count) {
@@ -131,24 +112,47 @@ std::vector<Counts> count_by_variant(const View& view, const Context& context) {
   return count_by_variant(view, team);
 }
 
+std::vector<Counts> count_by_sample(const View& view) {
+  const Range variants{0, view.variants.size()};
+  RowReader reader(view);
+  reader.start(variants);
+  const std::size_t pitch = reader.word_count();
+  std::vector<std::uint64_t> rows(BitTally::kMost * pitch);
+  std::vector<Counts> counts(view.samples.size());
+  const Range samples{0, counts.size()};
+  for (std::size_t number = 0; number < variants.piece_count(BitTally::kMost); ++number) {
+    const std::size_t count = variants.piece(number, BitTally::kMost).size();
+    for (std::size_t at = 0; at < count; ++at) reader.next(&rows[at * pitch]);
+    std::ranges::fill(std::span(rows).subspan(count * pitch), 0);
+    for (std::size_t word = 0; word < samples.piece_count(kCodesPerWord); ++word) {
+      const Range own = samples.piece(word, kCodesPerWord);
+      count_word(&rows[word], pitch, std::span(counts).subspan(own.begin, own.size()));
+    }
+  }
+  for (Counts& own : counts) {
+    own.two_copies =
+        static_cast<std::uint32_t>(variants.size()) - (own.one_copy + own.no_copy + own.missing);
+  }
+  return counts;
+}
+
 std::vector<Counts> count_by_sample(const View& view, Team& team) {
   constexpr std::size_t kSamples = 2048;
   constexpr std::size_t kVariants = 16 * BitTally::kMost;
   const Range samples{0, view.samples.size()};
   const Range variants{0, view.variants.size()};
-  std::vector<Counts> counts(samples.size(),
-                             {.two_copies = static_cast<std::uint32_t>(variants.size())});
+  std::vector<Counts> counts(samples.size());
   const std::size_t across = samples.piece_count(kSamples);
   std::mutex mutex;
   team.for_each(across * variants.piece_count(kVariants), [&](std::size_t item, std::size_t) {
     view.source->require_unchanged();
     const Range own = samples.piece(item % across, kSamples);
-    const std::vector<Counts> more =
-        count_samples_at(view.only_samples(own), variants.piece(item / across, kVariants));
+    const std::vector<Counts> more = count_by_sample(
+        view.only_samples(own).only_variants(variants.piece(item / across, kVariants)));
     const std::lock_guard lock(mutex);
     for (std::size_t at = 0; at < own.size(); ++at) {
       Counts& total = counts[own.begin + at];
-      total.two_copies -= more[at].one_copy + more[at].no_copy + more[at].missing;
+      total.two_copies += more[at].two_copies;
       total.one_copy += more[at].one_copy;
       total.no_copy += more[at].no_copy;
       total.missing += more[at].missing;

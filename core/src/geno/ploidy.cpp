@@ -72,13 +72,16 @@ ChromosomeCalls count_calls(const View& view) {
                           std::max(1.0, called * (2 * called - 1));
     calls.by_variant.push_back({1.0 * counts.one_copy, chance * called, called, 0});
     if_all_called.add({0, chance, 1, 1});
-    for_each_place_of(kOneCopy, words, [&](std::size_t at) { ++calls.by_sample[at].heterozygous; });
     for_each_place_of(kMissing, words, [&](std::size_t at) {
       calls.by_sample[at].add({0, chance, 1, 0}, -1);
     });
   }
+  const std::vector<Counts> of_sample = count_by_sample(view);
   view.source->require_unchanged();
-  for (Calls& own : calls.by_sample) own.add(if_all_called);
+  for (std::size_t at = 0; at < samples; ++at) {
+    calls.by_sample[at].add(if_all_called);
+    calls.by_sample[at].heterozygous = of_sample[at].one_copy;
+  }
   return calls;
 }
 

@@ -81,6 +81,11 @@ bool is_plain(std::string_view line, char separator) {
   return odd == 0 && count == kShortColumnCount && line.back() != separator;
 }
 
+// Without a call to memcmp.
+bool starts_with_short(std::string_view line, std::string_view start) {
+  return std::ranges::mismatch(start, line).in1 == start.end();
+}
+
 }  // namespace
 
 BimFile::BimFile(const std::string& path, const OnVariants& on_variants) : file_(path) {
@@ -96,7 +101,7 @@ BimFile::BimFile(const std::string& path, const OnVariants& on_variants) : file_
   file_.for_each_line([&](const Line& line) {
     const auto offset = static_cast<std::size_t>(line.text.data() - text.data());
     if (!lead.empty() && offset + line.text.size() + 8 <= text.size() &&
-        line.text.starts_with(lead) && is_plain(line.text, lead.back())) {
+        starts_with_short(line.text, lead) && is_plain(line.text, lead.back())) {
       line_starts_.push_back(offset);
       return ids_.add_unquoted();
     }

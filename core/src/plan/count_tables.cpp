@@ -106,10 +106,12 @@ std::optional<Program> plan_counts(const PairTable<double>& table,
   for (const auto& [scale, shape] : shapes.value_or(std::vector<Shape>{})) {
     std::vector<Term>& terms = program.groups.emplace_back(TermGroup{scale, {}}).terms;
     reserve_large(terms, program.variant_count());
-    terms.resize(program.variant_count(), {0, 1, 1, shape, shape});
-    Term* term = terms.data();
+    std::array<Term, Batch::kLongest> of_batch;
+    of_batch.fill({0, 1, 1, shape, shape});
     for (const Batch& batch : program.batches) {
-      for (const Index variant : batch.variants) (term++)->variant = variant;
+      for (std::size_t at = 0; at < batch.variants.size(); ++at)
+        of_batch[at].variant = batch.variants[at];
+      terms.insert(terms.end(), of_batch.data(), of_batch.data() + batch.variants.size());
     }
   }
   return program;

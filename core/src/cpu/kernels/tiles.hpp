@@ -32,7 +32,7 @@ class Tiles {
             blocking,
             kVectors * kLanes,
             {Product::kLargestProduct, 0x1p31 - 1, 0x1p32 - 1, kWordQuads},
-            {kRowBytes / kTileRows / kWordQuads, 2 * sizeof(Columns) / kWordQuads, true, 0},
+            {kRowBytes / kTileRows / kWordQuads, sizeof(Columns) / kWordQuads, true, 0},
             costs,
             pack_rows,
             multiply};
