@@ -77,8 +77,8 @@ class Router {
       ways[variant] = static_cast<std::uint8_t>(cheapest_way(variant, rates[at], prices, saving));
     }
     // However few of its variants are looked up, a batch takes its share of a run's lanes.
-    const double share_of_run =
-        batch.largest_sum / std::ldexp(1.0, lanes_for(batch) == Lanes::bits32 ? 32 : 64);
+    const auto bits = static_cast<int>(8 * kTotalBytes / panel_width(lanes_for(batch)));
+    const double share_of_run = std::ldexp(batch.largest_sum, -bits);
     const bool looks_up = bias_ || saving > share_of_run * costs_.adding_totals();
 
     Split split{{}, Indices(batch.variants.size())};
