@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <iostream>
+#include <random>
 
 #include "bedgram/batch.hpp"
 #include "bedgram/simulate.hpp"
@@ -20,10 +21,11 @@ namespace {
 using namespace bedgram;
 namespace fs = std::filesystem;
 
-// Operations a second with every thread busy: the best of several tries.
+// Operations a second with every thread busy: the best of many tries, as new threads may
+// share a core at first.
 double best_rate(Team& team, const std::function<double()>& work) {
   double best = 0;
-  for (int attempt = 0; attempt < 8; ++attempt) {
+  for (const Stopwatch all; all.seconds() < 0.6;) {
     std::vector<double> done(team.size() * 8);
     const Stopwatch stopwatch;
     team.for_each(done.size(), [&](std::size_t item, std::size_t) { done[item] = work(); });
@@ -63,29 +65,36 @@ double look_up_in_cache(const cpu::Kernel& kernel) {
   return static_cast<double>(kSteps * kRows * kLength * cpu::kTotalBytes);
 }
 
-// One panel of a dense kernel, with nothing to read or stage. Returns its pairs times its terms.
-double multiply_panel(const cpu::DenseKernel& kernel) {
+// One panel of a dense kernel for each task, with nothing to read or stage, and groups of the usual
+// length. Returns the pairs times terms of a second.
+double rate_of(const cpu::DenseKernel& kernel, Team& team) {
   constexpr std::size_t kRows = 2048;
   const std::size_t quads = kernel.blocking.depth;
   const std::size_t stride = cpu::strip_stride(quads * cpu::kStrip * kernel.memory.packed_bytes);
-  Buffer<std::uint8_t> zeros;
-  zeros.reserve(kRows / cpu::kStrip * stride);
-  std::fill_n(zeros.data(), kRows / cpu::kStrip * stride, 0);
-  Buffer<std::uint8_t> scratch;
-  scratch.reserve(cpu::scratch_bytes(kernel, kRows, quads, quads));
-  const auto length =
-      static_cast<std::uint32_t>(std::min<std::size_t>(kernel.blocking.longest_stretch, 24));
+  // Any bytes will do that a table has an entry for.
+  Buffer<std::uint8_t> buffer;
+  buffer.reserve(kRows / cpu::kStrip * stride);
+  const std::uint8_t* const bytes = buffer.data();
+  std::minstd_rand random;
+  std::generate_n(buffer.data(), kRows / cpu::kStrip * stride,
+                  [&] { return static_cast<std::uint8_t>(random() % 81); });
+  const auto length = static_cast<std::uint32_t>(std::min<std::size_t>(
+      kernel.blocking.longest_stretch, kernel.limits.largest_product > 1 ? 24 : quads));
   std::vector<cpu::Stretch> stretches(quads / length, {length, 1, 0, length / 3});
   stretches.back().unit = 1;
-  std::vector<std::int64_t> sums(kRows * cpu::kStrip);
-  constexpr int kRepeats = 8;
-  for (int repeat = 0; repeat < kRepeats; ++repeat) {
-    kernel.multiply({zeros.data(), stride, 0, kRows, zeros.data(), stride, 0, kernel.panel,
-                     zeros.data(), zeros.data(), quads, stretches.data(), stretches.size(),
-                     scratch.data(), sums.data(), cpu::kStrip});
-  }
-  return static_cast<double>(kRepeats * kRows * kernel.panel * stretches.size() * length *
-                             cpu::kQuad);
+  return best_rate(team, [&] {
+    Buffer<std::uint8_t> scratch;
+    scratch.reserve(cpu::scratch_bytes(kernel, kRows, quads, stretches.size()));
+    std::vector<std::int64_t> sums(kRows * cpu::kStrip);
+    constexpr int kRepeats = 4;
+    for (int repeat = 0; repeat < kRepeats; ++repeat) {
+      kernel.multiply({bytes, stride, 0, kRows, bytes, stride, 0, kernel.panel, bytes, bytes, quads,
+                       stretches.data(), stretches.size(), scratch.data(), sums.data(),
+                       cpu::kStrip});
+    }
+    return static_cast<double>(kRepeats * kRows * kernel.panel * stretches.size() * length *
+                               cpu::kQuad);
+  });
 }
 
 // In multiply-adds a second, or 0 if it cannot be measured.
@@ -111,8 +120,7 @@ Peaks time_kernels(const Context& context) {
   std::printf("Dense kernels, in cache\n");
   for (const cpu::DenseKernel* dense : cpu::chosen_kernel().dense) {
     if (dense == nullptr) continue;
-    const double rate = best_rate(team, [&] { return multiply_panel(*dense); });
-    std::printf("  %-20s%8.1f G pairs x terms/s\n", dense->name, rate / 1e9);
+    std::printf("  %-20s%8.1f G pairs x terms/s\n", dense->name, rate_of(*dense, team) / 1e9);
   }
   return peaks;
 }

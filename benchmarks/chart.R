@@ -14,7 +14,7 @@ places <- barplot(seconds,
   beside = TRUE, horiz = TRUE, names.arg = rev(labels), las = 1, col = colours, border = NA,
   xlab = "Seconds", xlim = c(0, 1.05 * max(seconds))
 )
-title("8,000 samples and 50,000 variants, on two AVX2 cores", font.main = 1, cex.main = 1)
+title("8,000 samples and 50,000 variants, on two Zen 5 cores", font.main = 1, cex.main = 1)
 text(seconds[1, ], places[1, ], sprintf("%.1f×", seconds[2, ] / seconds[1, ]),
   pos = 4, cex = 0.8, col = colours[[1]]
 )
