@@ -1,5 +1,5 @@
 # Rscript benchmarks/chart.R draws docs/speed.png from the tables of docs/benchmarks.md.
-page <- readLines("docs/benchmarks.md")
+page <- grep("× |", readLines("docs/benchmarks.md"), fixed = TRUE, value = TRUE, useBytes = TRUE)
 labels <- c(
   "array", "array, in R", "array, VanRaden", "human mosaic", "mouse mosaic", "log-uniform",
   "related pairs", "10 components"
