@@ -323,7 +323,7 @@ TEST_F(Batch, ALogGetsPlainLinesOfProgress) {
       "BEDGRAM_KERNEL=portable \"$B\" grm data --device cpu --threads 1 --out out 2>shown & "
       "until grep -qs left shown || ! kill -0 $!; do sleep 0.05; done; kill $!; wait");
   EXPECT_THAT(read_file(path("shown")),
-              testing::ContainsRegex("(^|\n)[0-9]+% done after [0-9]+ s, .* left\n"));
+              testing::ContainsRegex("(^|\n)[0-9]+% done after ([0-9]+ min )?[0-9]+ s, .* left\n"));
 }
 
 TEST(SlurmParts, ComeFromTheArrayAndTheStep) {
