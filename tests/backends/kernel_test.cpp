@@ -250,7 +250,7 @@ TEST_P(KernelTest, DenseLanesDoNotOverflow) {
       std::vector<TermGroup> groups{{1, {}}, {43, {}}, {4093, {}}, {(1 << 30) + 1, {}}};
       for (Index at = 0; at < 4 * 1500; ++at) {
         const int a = std::min(largest, at % 7 < share ? cpu::kLargestA : cpu::kLargestPairedA);
-        const int b = std::min(largest / a, cpu::kLargestB);
+        const int b = largest / std::min(largest, cpu::kLargestA);
         groups[at % 4].terms.push_back(
             {at / 4, std::uint8_t(a), std::uint8_t(b), kDosages, kDosages});
       }
