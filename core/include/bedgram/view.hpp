@@ -45,6 +45,11 @@ struct BitPlanes {
       : low((first & kLowBitOfEachCode) | (second & kLowBitOfEachCode) << 1),
         high((first >> 1 & kLowBitOfEachCode) | (second & ~kLowBitOfEachCode)) {}
 
+  // The bit that has the code at this place of a row, counted through all of the row's planes.
+  static constexpr std::size_t bit_of(std::size_t place) {
+    return place / 64 * 64 + place % kCodesPerWord * 2 + place / kCodesPerWord % 2;
+  }
+
   std::uint64_t low;
   std::uint64_t high;
 };

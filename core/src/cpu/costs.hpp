@@ -15,7 +15,7 @@ struct LookUpCosts {
   // Without the fixed part.
   [[nodiscard]] double of(Rates rates) const;
 
-  // Of the same, and quick to find.
+  // A lower bound on of(), without its square roots.
   [[nodiscard]] double at_least(Rates rates) const {
     return per_bit * 6 * rates.minor_allele * (1 - rates.minor_allele);
   }

@@ -73,7 +73,7 @@ void Dictionary::start(const LookUpBlocking& blocking, std::size_t rows, Lanes l
   high_.resize(words_);
   last_word_mask_ = 0;
   for (std::size_t row = 0; row < rows - (words_ - 1) * kStrip; ++row) {
-    last_word_mask_ |= std::uint64_t{1} << (row % 32 * 2 + row / 32);
+    last_word_mask_ |= std::uint64_t{1} << BitPlanes::bit_of(row);
   }
   sets_.resize(
       std::max(sets_.size(), round_up(most_entries_ + kMostPerVariant, 64) * (words_ + 1)));

@@ -41,9 +41,10 @@ std::vector<const Kernel*> usable_kernels() {
   if (has_avx512) kernels.push_back(&kAvx512Kernel);
   if (has_vnni) kernels.push_back(&vnni);
   if (has_vnni && __builtin_cpu_supports("avx512vpopcntdq")) {
-    kernels.insert(kernels.end(), {&zen, &popcount});
     // Intel's cores add no more vectors in a cycle than they multiply.
-    if (__builtin_cpu_is("amd")) std::swap(kernels.back(), kernels.end()[-2]);
+    const bool prefers_pairs = __builtin_cpu_is("amd");
+    kernels.push_back(prefers_pairs ? &popcount : &zen);
+    kernels.push_back(prefers_pairs ? &zen : &popcount);
   }
 #elif defined(__aarch64__)
   // Every Arm processor has NEON, so the portable kernel is compiled for it.

@@ -24,15 +24,15 @@ LeafValues leaf_values(const WholeTable& table, Side side) {
   return values;
 }
 
-// The missing calls of one stripe of rows, at one variant after another. A row goes by its bit: the
-// rows of two words alternate in one.
+// The missing calls of one stripe of rows, at one variant after another. A row goes by its bit in
+// BitPlanes.
 class CallFinder {
  public:
   CallFinder(const Program& program, const View& rows)
       : rows_(rows.samples.size()), wanted_(ceil_div(rows_, kStrip), ~std::uint64_t{0}) {
     for (std::size_t row = 0; !program.ignored_samples.empty() && row < rows_; ++row) {
       if (std::ranges::binary_search(program.ignored_samples, rows.samples[row])) {
-        wanted_[row / kStrip] ^= std::uint64_t{1} << bit_of(row) % kStrip;
+        wanted_[row / kStrip] ^= std::uint64_t{1} << BitPlanes::bit_of(row) % kStrip;
       }
     }
   }
@@ -57,10 +57,6 @@ class CallFinder {
     }
     const std::size_t before = std::exchange(count_, static_cast<std::size_t>(end - calls_.data()));
     return count_ > before;
-  }
-
-  static std::size_t bit_of(std::size_t row) {
-    return row / kStrip * kStrip + row % kCodesPerWord * 2 + row / kCodesPerWord % 2;
   }
 
   [[nodiscard]] std::size_t row_count() const { return rows_; }
@@ -100,7 +96,7 @@ struct StepOfCalls {
     }
     std::vector<std::uint16_t*> list_ends(lengths.size());
     for (std::size_t row = found.row_count(); row-- > 0;) {
-      const std::size_t bit = CallFinder::bit_of(row);
+      const std::size_t bit = BitPlanes::bit_of(row);
       if (lengths[bit] == 0) continue;
       std::uint16_t*& list = batch_ends[lengths[bit]];
       *list = static_cast<std::uint16_t>(row);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "bedgram/range.hpp"
+#include "bedgram/view.hpp"
 
 namespace bedgram::cpu {
 namespace {
@@ -107,7 +108,7 @@ void RowLists::write(const EntrySets& sets, Steps& steps) {
 inline void RowLists::list_row(const EntrySets& sets, std::size_t row) {
   constexpr std::size_t kAtOnce = 4;
   const std::size_t words = sets.words;
-  const std::uint64_t* word = sets.rows + (row % 32 * 2 + row / 32 % 2) * words + row / kStrip;
+  const std::uint64_t* word = sets.rows + BitPlanes::bit_of(row % kStrip) * words + row / kStrip;
   Place* const places = next_ + 2;
   Place* end = places;
   for (std::size_t first = 0; first < sets.magnitudes.size(); first += 64, word += 64 * words) {

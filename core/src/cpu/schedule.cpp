@@ -116,8 +116,17 @@ class Router {
             can_look_terms_up_ && lanes != Lanes::packed};
   }
 
+  [[nodiscard]] double cycles_of(const LookUpCosts& costs, Rates rates) const {
+    return costs.fixed + costs.of(rates) * slowness_.look_ups;
+  }
+
+  [[nodiscard]] double cycles_of(const MissingCosts& costs, Rates rates) const {
+    return costs.of(rates.missing) * slowness_.missing_calls();
+  }
+
   // Splitting the variants shortens the groups, and parts neighbours in LD.
   [[nodiscard]] bool gains_little_from_terms() const {
+    if (program_.groups.size() <= kFewGroups) return false;
     constexpr std::size_t kSamples = 256;
     double whole = 0;
     double split = 0;
@@ -126,12 +135,11 @@ class Router {
       if (!batch.is_factored) continue;
       const Rates rates = program_.rates_of(batch.variants[at * 101 % batch.variants.size()]);
       const Prices prices = prices_for(batch);
-      const double own = prices.whole.fixed + prices.whole.of(rates) * slowness_.look_ups;
+      const double own = cycles_of(prices.whole, rates);
       whole += own;
-      split += std::min(
-          own, dense_cycles_ + prices.missing.of(rates.missing) * slowness_.missing_calls());
+      split += std::min(own, dense_cycles_ + cycles_of(prices.missing, rates));
     }
-    return program_.groups.size() > kFewGroups && split > 0.88 * whole;
+    return split > 0.88 * whole;
   }
 
   [[nodiscard]] double biased(std::size_t way, std::size_t number) const {
@@ -140,12 +148,12 @@ class Router {
 
   // Adds what looking up the whole table saves, if anything.
   Way cheapest_way(Index variant, Rates rates, const Prices& prices, double& saving) const {
-    const double missing = prices.missing.of(rates.missing) * slowness_.missing_calls();
+    const double missing = cycles_of(prices.missing, rates);
     const double least = prices.can_look_terms_up ? 0 : prices.whole.at_least(rates);
     if (!bias_ && missing + dense_cycles_ < prices.whole.fixed + least * slowness_.look_ups)
       return kFirstDense;
     const auto look_ups = [&](Way way, const LookUpCosts& costs, Rates own) {
-      return (costs.fixed + costs.of(own) * slowness_.look_ups) * biased(way, variant);
+      return cycles_of(costs, own) * biased(way, variant);
     };
     const double of_terms = prices.can_look_terms_up ? look_ups(kLookUpsOfTerms, prices.of_terms,
                                                                 {rates.minor_allele, 0})

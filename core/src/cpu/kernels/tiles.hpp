@@ -137,6 +137,7 @@ class Tiles {
     for (std::size_t number = 0; number < panel.stretch_count; ++number) {
       const Stretch& stretch = panel.stretches[number];
       const std::size_t words = stretch.quads / kWordQuads;
+      // One row of sums for each stretch, and the rest before they are needed.
       for (const std::size_t end = stretch.unit != 0 ? end_row : std::min(end_row, fetched + 1);
            fetched < end; ++fetched) {
         prefetch_sums<kVectors * kLanes>(panel.sums + fetched * panel.stride + panel.first_column);
