@@ -2,9 +2,8 @@ set(BEDGRAM_CUDA auto CACHE STRING "Build the CUDA module: auto (if nvcc is foun
 string(TOLOWER "${BEDGRAM_CUDA}" wanted)
 
 # The tests compile the same sources for the host.
-set(host_sources backend.cpp cards.cpp device.cpp module.cpp multiplier.cpp products.cpp
-  schedule.cpp worker.cpp)
-list(TRANSFORM host_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+file(GLOB host_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)
 set(BEDGRAM_CUDA_HOST_SOURCES "${host_sources}" CACHE INTERNAL "")
 
 if(wanted STREQUAL "off")
@@ -21,15 +20,26 @@ elseif(wanted STREQUAL "auto")
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90 CACHE STRING "")
+  # A driver that is older than the toolkit cannot compile its PTX, so each known card gets real code.
+  find_package(CUDAToolkit 12 REQUIRED)
+  set(architectures 75-real 80-real 86-real 89-real 90)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100-real 120-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "")
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
-add_library(bedgram-cuda MODULE ${host_sources} kernels.cu)
+add_library(bedgram-cuda MODULE ${host_sources} ${kernel_sources})
 target_include_directories(bedgram-cuda PRIVATE nvcc)
 target_link_libraries(bedgram-cuda PRIVATE bedgram_core CUDA::cudart_static CUDA::cublas)
 target_compile_options(bedgram-cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+if(BEDGRAM_STRICT)
+  # The kernels are written to fit in registers on the cards that they are tuned for.
+  target_compile_options(bedgram-cuda PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills,--warn-on-local-memory-usage>")
+endif()
 target_link_options(bedgram-cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 set_target_properties(bedgram-cuda PROPERTIES
   UNITY_BUILD ON
@@ -38,5 +48,7 @@ set_target_properties(bedgram-cuda PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   CUDA_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}"
-  INSTALL_RPATH_USE_LINK_PATH ON)
+  INSTALL_RPATH_USE_LINK_PATH ON
+  # R takes the module from the build tree, where its search path would end in the working directory.
+  BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS bedgram-cuda DESTINATION lib/bedgram)

@@ -1,168 +1,171 @@
 #include "backend.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <deque>
+#include <list>
 #include <optional>
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "cards.hpp"
-#include "worker.hpp"
+#include "card_thread.hpp"
+#include "surveyor.hpp"
 
 namespace bedgram::gpu {
 namespace {
-
-// Keeping the codes on the device is not worth a tile smaller than this.
-constexpr std::size_t kGoodTile = 4096;
-
-std::size_t halved(std::size_t side) { return round_up(side / 2, kBlockAlignment); }
 
 std::string describe_arithmetic(const std::string& int8_problem) {
   return int8_problem.empty() ? "int8" : "float64, because " + int8_problem;
 }
 
-// One thread drives all the devices: calls only queue work, and each device has its own tile.
+// A block is one tile, and goes to the card that has least to do.
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(const GpuSettings& settings, ParallelFor parallel_for)
+  GpuBackend(const GpuSettings& settings, SharedThreads threads)
       : settings_(settings),
-        parallel_for_(std::move(parallel_for)),
-        cards_(open_cards(settings.most_devices)) {
-    if (!settings.int8) int8_problem_ = "int8 is turned off";
-    for (const Card& card : cards_) {
-      if (int8_problem_.empty()) int8_problem_ = card.int8_problem;
-    }
+        threads_(std::move(threads)),
+        cards_(settings, settings.most_devices),
+        int8_problem_(settings.int8 ? cards_.int8_problem() : "int8 is turned off"),
+        surveyor_(cards_, settings_, threads_.for_caller) {
+    // Further terms, missing calls and unpacking about double the int8 products' time.
+    is_exact() ? cards_.require_speed(&Speeds::int8, 2) : cards_.require_speed(&Speeds::float64, 1);
   }
 
   [[nodiscard]] DeviceUse describe() const override {
-    std::vector<std::string> names;
-    for (const Card& card : cards_) names.push_back(card.device.name());
-    return {Device::cuda, counted(cards_.size(), "GPU") + " (" + first_few(names, 2) + "), " +
+    return {Device::cuda, cards_.describe() + ", " +
                               (settings_.float64 ? "float64" : describe_arithmetic(int8_problem_)) +
-                              ", tiles of " + with_commas(layout_.tile) + ", genotypes " +
-                              (layout_.keeps_codes ? "kept on the device" : "streamed")};
+                              ", tiles of " + with_commas(tile_side()) + ", genotypes " +
+                              (surveyor_.held() != nullptr ? "kept on the device" : "streamed")};
   }
 
-  // Each group ends in a pass over the tile, which costs as much as thousands of terms.
   [[nodiscard]] Arithmetic arithmetic() const override {
-    if (settings_.float64 || !int8_problem_.empty()) return {.number = 2};
-    return {.number = 1,
-            .terms = {.largest_a = 63, .largest_b = 63, .good_product = 1300, .good_group = 32768}};
+    if (!is_exact()) return {.number = 4, .finishes = true};
+    // Each scale costs a pass over the tile, which is as much as thousands of terms.
+    const auto terms = [this](MissingCells missing_cells) {
+      return TermLimits{.largest_a = 63,
+                        .largest_b = 63,
+                        .good_product = 1300,
+                        .good_group = settings_.good_group,
+                        .missing_cells = missing_cells};
+    };
+    return {3, terms(MissingCells::proportional), terms(MissingCells::filled), true};
   }
 
-  // collect() does all the work.
-  [[nodiscard]] bool is_asynchronous() const override { return false; }
+  Surveyor* surveyor() override { return &surveyor_; }
 
-  [[nodiscard]] std::size_t best_side() const override {
-    return settings_.largest_tile * (cards_.size() > 1 ? 2 : 1);
-  }
-
-  // The pinned buffers, and the schedule, in which each byte of a table's row may become a term.
-  [[nodiscard]] std::size_t working_bytes(const View& /*view*/, std::span<const Program> programs,
-                                          std::size_t /*side*/) const override {
-    std::size_t terms = 0;
-    for (const Program& program : programs) {
-      terms += program.term_count();
-      for (const Chunk& chunk : program.chunks) {
-        const auto bytes = static_cast<std::size_t>(std::ilogb(2 * chunk.largest_cell)) / 8 + 1;
-        terms += chunk.variants.size() * 3 * bytes;
-      }
+  std::size_t accept(const Work& work) override {
+    // Holding the codes is not worth a smaller tile than this.
+    constexpr std::size_t kGoodSide = 4096;
+    work_ = work;
+    schedule_.emplace(work_, settings_, int8_problem_.empty(), threads_.for_caller);
+    surveyor_.hold(work.view);
+    const std::size_t wanted = shared_side();
+    if (surveyor_.held() != nullptr) {
+      const Layout kept = layout_for(wanted);
+      const bool is_good = kept.feed.side >= std::min(wanted, kGoodSide);
+      if (!is_good || kept.bytes() > cards_.budget()) surveyor_.release();
     }
-    return cards_.size() * 2 * settings_.staging_bytes + terms * 32;
+    const Layout layout = layout_for(wanted);
+    cards_.require_memory(layout.bytes());
+    return layout.feed.side;
   }
 
-  void load(const View& view, std::span<const Program> programs, std::size_t side) override {
-    schedule_.emplace(programs, view.variants.size(), settings_, int8_problem_.empty());
-    const Work work{view, *schedule_, parallel_for_};
-    layout_ = choose_layout(work, side);
-    for (Card& card : cards_) {
-      workers_.emplace_back(card.device, work, layout_, settings_.staging_bytes);
+  // Each card's thread has its pinned buffers, and finds the variants by a list.
+  [[nodiscard]] std::size_t working_bytes(std::size_t /*side*/) const override {
+    return schedule_.value().host_bytes() +
+           (cards_.size() + 1) *
+               (Staging::bytes(settings_) + 2 * sizeof(Index) * work_.view.variants.size());
+  }
+
+  void load(std::size_t side) override {
+    const Layout& layout = layout_.emplace(layout_for(side));
+    require(layout.feed.side == side, Fault::device, "Another program took the GPU's memory.");
+    constants_ = schedule_.value().constants.upload(cards_, threads_.for_caller);
+    const Job job{work_,      settings_,        schedule_.value(),  layout,
+                  constants_, surveyor_.held(), threads_.for_guests};
+    for (std::size_t card = 0; card < cards_.size(); ++card) {
+      queues_.emplace_back(cards_[card], card, job);
     }
   }
 
-  [[nodiscard]] std::size_t tile_side() const override { return layout_.tile; }
+  [[nodiscard]] std::size_t tile_side() const override { return layout_.value().feed.side; }
 
-  void submit(std::vector<Request> requests) override { requests_ = std::move(requests); }
+  [[nodiscard]] bool fills_meanwhile() const override { return false; }
 
-  // The first request is the main sum, and most of the work.
-  void collect(const std::function<void(double)>& on_progress) override {
-    for (std::size_t at = 0; at < requests_.size(); ++at) {
-      compute(requests_[at].program, requests_[at].block,
-              [&](double done) { on_progress(at == 0 ? done : 1); });
-    }
+  // While the host deals with one tile, each card has a result that waits and a tile to sum.
+  [[nodiscard]] std::size_t queue_length() const override { return 2 * cards_.size() + 1; }
+
+  void submit(Order order) override {
+    if (order.requests.empty()) return waiting_.push_back(nullptr);
+    Queue& idlest = *std::ranges::min_element(
+        queues_, {}, [](const Queue& queue) { return queue.thread.waiting_entries(); });
+    idlest.thread.submit(std::move(order));
+    waiting_.push_back(&idlest);
   }
 
-  void abandon() override {}
+  Outcome collect(const std::function<void(double)>& on_progress) override {
+    Queue* const queue = waiting_.front();
+    waiting_.pop_front();
+    if (queue == nullptr) return {};
+    auto [outcome, laps] =
+        queue->thread.collect(cards_.staging(), threads_.for_caller, on_progress);
+    add_times(*queue, laps);
+    return std::move(outcome);
+  }
+
+  void abandon() override {
+    for (Queue& queue : queues_) queue.thread.abandon();
+    waiting_.clear();
+  }
 
   [[nodiscard]] std::vector<StageTime> device_times() const override { return times_; }
 
  private:
-  void compute(std::size_t program, const Block& block,
-               const std::function<void(double)>& on_progress) {
-    // Tiles run side by side, step for step, so those of a wave should cost the same.
-    std::vector<Area> tiles = lower_tiles(block.area, layout_.tile);
-    std::ranges::stable_sort(tiles, std::greater{}, &Area::lower_entries);
+  struct Queue {
+    Queue(CudaDevice& device, std::size_t card, const Job& job)
+        : thread(device, card, job), name("GPU " + std::to_string(card)) {}
 
-    const Range own = schedule_->programs[program];
-    const auto steps = std::span(schedule_->steps).subspan(own.begin, own.size());
-    double done = 0;
-    for (std::size_t first = 0; first < tiles.size(); first += workers_.size()) {
-      const std::span wave =
-          std::span(workers_).first(std::min(workers_.size(), tiles.size() - first));
-      double entries = 0;
-      for (std::size_t at = 0; at < wave.size(); ++at) {
-        wave[at].begin(tiles[first + at]);
-        entries += tiles[first + at].lower_entries();
-      }
-      for (const Step& step : steps) {
-        for (Worker& worker : wave) worker.run(step);
-        done += entries / static_cast<double>(steps.size());
-        on_progress(std::min(1.0, done / block.area.lower_entries()));
-      }
-      for (Worker& worker : wave) worker.finish();
-      for (Worker& worker : wave) worker.fetch(block, times_);
-    }
+    CardThread thread;
+    std::string name;
+    std::optional<Instant> last_lap;
+  };
+
+  [[nodiscard]] bool is_exact() const { return !settings_.float64 && int8_problem_.empty(); }
+
+  // Several cards need some tiles each, to end at about the same time.
+  [[nodiscard]] std::size_t shared_side() const {
+    const std::size_t samples = work_.view.samples.size();
+    std::size_t bands = ceil_div(samples, settings_.largest_tile);
+    while (cards_.size() > 1 && bands * bands < 8 * cards_.size()) ++bands;
+    return padded(ceil_div(samples, bands));
   }
 
-  [[nodiscard]] Layout choose_layout(const Work& work, std::size_t block_side) const {
-    std::size_t free = cards_.front().device.free_bytes();
-    for (const Card& card : cards_) free = std::min(free, card.device.free_bytes());
-    // The rest is for cuBLAS's workspace and the allocator's rounding.
-    const std::size_t budget = free / 10 * 9;
+  [[nodiscard]] Layout layout_for(std::size_t side) const {
+    return fitted_layout(work_, schedule_.value(), settings_, side, surveyor_.held() != nullptr,
+                         cards_.budget());
+  }
 
-    const Range block{0, block_side};
-    std::size_t wanted =
-        round_up(ceil_div(block_side, block.piece_count(settings_.largest_tile)), kBlockAlignment);
-    const auto enough_tiles = [&] {
-      const std::size_t tiles = lower_tiles({block, block}, wanted).size();
-      return cards_.size() == 1 || tiles >= 3 * cards_.size();
-    };
-    while (wanted > kBlockAlignment && !enough_tiles()) wanted = halved(wanted);
-
-    const auto fitted = [&](bool keeps_codes, std::size_t smallest) {
-      Layout layout{wanted, keeps_codes};
-      while (Worker::bytes_needed(work, layout) > budget && layout.tile > smallest) {
-        layout.tile = halved(layout.tile);
+  void add_times(Queue& queue, const std::vector<Lap>& laps) {
+    for (const Lap& lap : laps) {
+      const Instant end = queue.thread.device().time_of(lap.end);
+      const Instant begin = std::exchange(queue.last_lap, end).value_or(end);
+      add_time(times_, lap.stage, std::chrono::duration<double>(end - begin).count());
+      if (settings_.log != nullptr && settings_.log->tracer) {
+        settings_.log->tracer(queue.name, lap.stage, begin, end);
       }
-      return layout;
-    };
-    const Layout kept = fitted(true, kGoodTile);
-    if (settings_.keep_codes && Worker::bytes_needed(work, kept) <= budget) return kept;
-    const Layout streamed = fitted(false, kBlockAlignment);
-    if (const std::size_t needed = Worker::bytes_needed(work, streamed); needed > budget) {
-      fail_for_memory(needed, free);
     }
-    return streamed;
   }
 
   GpuSettings settings_;
-  ParallelFor parallel_for_;
-  std::list<Card> cards_;
+  SharedThreads threads_;
+  Cards cards_;
   std::string int8_problem_;
+  CardSurveyor surveyor_;
+  Work work_;
   std::optional<Schedule> schedule_;
-  Layout layout_{};
-  std::vector<Worker> workers_;
-  std::vector<Request> requests_;
+  std::optional<Layout> layout_;
+  Copies<std::byte> constants_;
+  std::list<Queue> queues_;
+  std::deque<Queue*> waiting_;  // for each order; null if it asks for nothing
   std::vector<StageTime> times_;
 };
 
@@ -182,8 +185,8 @@ std::vector<DeviceInfo> list_devices() {
   return found;
 }
 
-std::unique_ptr<Backend> make_backend(const GpuSettings& settings, ParallelFor parallel_for) {
-  return std::make_unique<GpuBackend>(settings, std::move(parallel_for));
+std::unique_ptr<Backend> make_backend(const GpuSettings& settings, SharedThreads threads) {
+  return std::make_unique<GpuBackend>(settings, std::move(threads));
 }
 
 }  // namespace bedgram::gpu

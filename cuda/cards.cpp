@@ -4,12 +4,13 @@
 
 #include "bedgram/error.hpp"
 #include "bedgram/text.hpp"
-#include "products.hpp"
+#include "blas.hpp"
 
 namespace bedgram::gpu {
+namespace {
 
-Card::Card(int number)
-    : device(number), int8_problem(gpu::int8_problem(device)), free_bytes(device.free_bytes()) {}
+// The rest is for cuBLAS's workspace and the allocator's rounding.
+constexpr double kUsableShare = 0.9;
 
 std::list<Card> open_cards(std::size_t most) {
   std::list<Card> cards;
@@ -26,33 +27,57 @@ std::list<Card> open_cards(std::size_t most) {
   return cards;
 }
 
-void fail_for_memory(std::size_t needed, std::size_t free) {
-  throw Error(Fault::device, "The GPU is out of memory: the job needs at least " +
-                                 byte_size(static_cast<double>(needed) / 0.9) + ", and " +
-                                 byte_size(static_cast<double>(free)) + " is free.");
+std::vector<const CudaDevice*> devices_of(const std::list<Card>& cards) {
+  std::vector<const CudaDevice*> devices;
+  for (const Card& card : cards) devices.push_back(&card.device);
+  return devices;
 }
 
-void upload_codes(CudaDevice& device, const View& view, const ParallelFor& parallel_for,
-                  std::uint32_t* target, std::span<const Index> variants,
-                  const std::vector<Range>& sides) {
-  constexpr std::size_t kRowsPerTask = 128;
-  std::size_t row_words = 0;
-  std::vector<RowReader> readers;
-  for (const Range samples : sides)
-    row_words += readers.emplace_back(view.only_samples(samples)).word_count();
+}  // namespace
 
-  const auto fill = [&](Range rows, std::uint8_t* bytes) {
-    for_each_piece(parallel_for, rows, kRowsPerTask, [&](Range piece) {
-      std::uint64_t* first =
-          reinterpret_cast<std::uint64_t*>(bytes) + (piece.begin - rows.begin) * row_words;
-      for (RowReader reader : readers) {
-        reader.start(variants.subspan(piece.begin, piece.size()));
-        for (std::size_t at = 0; at < piece.size(); ++at) reader.next(first + at * row_words);
-        first += reader.word_count();
-      }
-    });
+Card::Card(int number)
+    : device(number), int8_problem(gpu::int8_problem(device)), free_bytes(device.free_bytes()) {}
+
+Cards::Cards(const GpuSettings& settings, std::size_t most)
+    : cpu_rate_(settings.cpu_rate),
+      cards_(open_cards(most)),
+      staging_(devices_of(cards_), settings) {}
+
+std::string Cards::describe() const {
+  std::vector<std::string> names;
+  for (const Card& card : cards_) names.push_back(card.device.name());
+  return counted(size(), "GPU") + " (" + first_few(names, 2) + ")";
+}
+
+std::string Cards::int8_problem() const {
+  for (const Card& card : cards_) {
+    if (!card.int8_problem.empty()) return card.int8_problem;
+  }
+  return "";
+}
+
+std::size_t Cards::budget() const {
+  std::size_t free = SIZE_MAX;
+  for (const Card& card : cards_) free = std::min(free, card.device.free_bytes());
+  return static_cast<std::size_t>(kUsableShare * static_cast<double>(free));
+}
+
+void Cards::require_memory(std::size_t bytes) const {
+  const std::size_t usable = budget();
+  if (bytes <= usable) return;
+  const auto size = [](std::size_t own) {
+    return byte_size(static_cast<double>(own) / kUsableShare);
   };
-  device.upload(target, variants.size(), row_words * sizeof(std::uint64_t), fill);
+  throw Error(Fault::device, "The GPU is out of memory: the job needs at least " + size(bytes) +
+                                 ", and " + size(usable) + " is free.");
+}
+
+void Cards::require_speed(double Speeds::*arithmetic, double cost) const {
+  double rate = 0;
+  for (const Card& card : cards_) rate += card.device.speeds().*arithmetic / cost;
+  if (rate >= cpu_rate_) return;
+  throw Error(Fault::device, describe() + " would be slower than the CPU's threads, in " +
+                                 (arithmetic == &Speeds::int8 ? "int8." : "float64."));
 }
 
 }  // namespace bedgram::gpu

@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "device.hpp"
+#include "staging.hpp"
 
-// What the back end and the multiplier both do: open cards, and get genotypes onto them.
 namespace bedgram::gpu {
 
 // A device that has opened, and has been tried out.
@@ -18,18 +17,61 @@ struct Card {
   std::size_t free_bytes;
 };
 
-// Those that open, but for any that is so much fuller that it would hold the others back.
-std::list<Card> open_cards(std::size_t most);
+// One array on each of some cards.
+template <typename Value>
+using Copies = std::vector<DeviceArray<Value>>;
 
-[[noreturn]] void fail_for_memory(std::size_t needed, std::size_t free);
+// The cards of a job: those that open, but for any that is so much fuller that it would hold the
+// others back.
+class Cards {
+ public:
+  Cards(const GpuSettings& settings, std::size_t most);
 
-inline std::size_t padded(Range samples) { return round_up(samples.size(), kBlockAlignment); }
+  [[nodiscard]] std::size_t size() const { return cards_.size(); }
 
-inline std::size_t words_for(Range samples) { return padded(samples) / kWordSamples; }
+  [[nodiscard]] CudaDevice& operator[](std::size_t card) {
+    return std::next(cards_.begin(), static_cast<std::ptrdiff_t>(card))->device;
+  }
 
-// Each of the view's `variants` gets a row with the codes of the `sides`, one after the other.
-void upload_codes(CudaDevice& device, const View& view, const ParallelFor& parallel_for,
-                  std::uint32_t* target, std::span<const Index> variants,
-                  const std::vector<Range>& sides);
+  // Such as "2 GPUs (A, B)".
+  [[nodiscard]] std::string describe() const;
+
+  // Empty if int8 works on all of them.
+  [[nodiscard]] std::string int8_problem() const;
+
+  // What a job may allocate on each, as things stand.
+  [[nodiscard]] std::size_t budget() const;
+
+  // Throws if that is less.
+  void require_memory(std::size_t bytes) const;
+
+  // Throws if they are slower together than the CPU that the settings name, at a job of which each
+  // multiply-add costs them so many.
+  void require_speed(double Speeds::*arithmetic, double cost) const;
+
+  // For the job's calling thread.
+  [[nodiscard]] Staging& staging() { return staging_; }
+
+  template <typename Value>
+  [[nodiscard]] Copies<Value> allocate(std::size_t count) const {
+    Copies<Value> copies;
+    for (const Card& card : cards_) copies.push_back(card.device.allocate<Value>(count));
+    return copies;
+  }
+
+  // For one upload to reach all copies, from this place on.
+  template <typename Value>
+  [[nodiscard]] static std::vector<Staging::Target> targets(const Copies<Value>& copies,
+                                                            std::size_t first = 0) {
+    std::vector<Staging::Target> all;
+    for (const auto& copy : copies) all.push_back({copy.get_deleter().device, copy.get() + first});
+    return all;
+  }
+
+ private:
+  double cpu_rate_;
+  std::list<Card> cards_;
+  Staging staging_;
+};
 
 }  // namespace bedgram::gpu

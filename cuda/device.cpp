@@ -1,5 +1,7 @@
 #include "device.hpp"
 
+#include <algorithm>
+
 #include "bedgram/error.hpp"
 #include "bedgram/process.hpp"
 #include "bedgram/text.hpp"
@@ -19,14 +21,25 @@ Stream new_stream() {
   return Stream(stream);
 }
 
-Event new_event() {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreate(&event), "create an event");
-  return Event(event);
+int attribute_of(int number, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, number), "describe a device");
+  return value;
 }
 
-void record(const Event& event, const Stream& stream) {
-  check(cudaEventRecord(event.get(), stream.get()), "record an event");
+// A trial would take time, and make the choice of device differ between runs. Any multiprocessor
+// reaches 512 int8 multiply-adds a cycle, and one with fast float64 is of a card with three times
+// as many.
+Speeds speeds_of(int number, int capability) {
+  const double cycles = 1e3 * attribute_of(number, cudaDevAttrClockRate) *
+                        attribute_of(number, cudaDevAttrMultiProcessorCount);
+  const double slower = attribute_of(number, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  const double float32_lanes = capability <= 80 ? 64 : 128;
+  return {cycles * (slower <= 4 ? 1536 : 512), cycles * float32_lanes / slower};
+}
+
+bool is_among(cudaError_t status, std::initializer_list<int> numbers) {
+  return std::ranges::count(numbers, static_cast<int>(status)) > 0;
 }
 
 }  // namespace
@@ -37,15 +50,19 @@ void check(cudaError_t status, const char* action) {
   cudaGetLastError();
   std::string message =
       std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status) + ".";
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
+  if (is_among(status, {cudaErrorInvalidDeviceFunction, cudaErrorNoKernelImageForDevice,
+                        cudaErrorJitCompilerNotFound, cudaErrorUnsupportedPtxVersion})) {
     message += " Build bedgram again with this card's architecture in CUDAARCHS.";
   }
   if (status == cudaErrorInitializationError) {
     message += " Is this a forked child of a process that had started CUDA?";
   }
-  // CUDA keeps these for the life of the process.
-  if (status == cudaErrorIllegalAddress || status == cudaErrorLaunchFailure ||
-      status == cudaErrorLaunchTimeout) {
+  // CUDA keeps these for the life of the process. Older toolkits have no name for the first.
+  constexpr int kContained = 226;
+  if (is_among(status, {kContained, cudaErrorIllegalAddress, cudaErrorLaunchTimeout,
+                        cudaErrorHardwareStackError, cudaErrorIllegalInstruction,
+                        cudaErrorMisalignedAddress, cudaErrorInvalidAddressSpace,
+                        cudaErrorInvalidPc, cudaErrorLaunchFailure})) {
     message += " The GPU can be used again only by a new process.";
   }
   fail(message);
@@ -88,16 +105,18 @@ CudaDevice::CudaDevice(int number) : number_(number) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, number), "describe a device");
   name_ = properties.name;
-  if (properties.major * 10 + properties.minor < 75) {
+  const int capability = properties.major * 10 + properties.minor;
+  if (capability < 75) {
     fail("The " + name_ + " has compute capability " + std::to_string(properties.major) + "." +
          std::to_string(properties.minor) + ", and bedgram needs 7.5.");
   }
 
+  speeds_ = speeds_of(number, capability);
   select();
-  compute_ = new_stream();
-  uploads_ = new_stream();
-  for (Slot& slot : slots_) slot.copied = new_event();
-  for (Event& event : step_done_) event = new_event();
+  for (Stream& stream : streams_) stream = new_stream();
+  opened_ = mark();
+  opened_at_ = Instant::clock::now();
+  for (Event& event : step_done_) event = mark();
   cublasHandle_t handle = nullptr;
   check(cublasCreate(&handle), "start");
   cublas_.reset(handle);
@@ -108,7 +127,7 @@ CudaDevice::~CudaDevice() { drain(); }
 
 void CudaDevice::drain() const noexcept {
   cudaSetDevice(number_);
-  for (const Stream* stream : {&uploads_, &compute_}) cudaStreamSynchronize(stream->get());
+  for (const Stream& stream : streams_) cudaStreamSynchronize(stream.get());
   cudaGetLastError();
 }
 
@@ -127,71 +146,32 @@ std::size_t CudaDevice::free_bytes() const {
   return free;
 }
 
-void* CudaDevice::allocate_bytes(std::size_t bytes) {
+void* CudaDevice::allocate_bytes(std::size_t bytes) const {
+  select();
   void* memory = nullptr;
   const std::string action = "allocate " + byte_size(static_cast<double>(bytes)) + " on the GPU";
   if (bytes > 0) check(cudaMalloc(&memory, bytes), action.c_str());
   return memory;
 }
 
-void CudaDevice::resize_staging(std::size_t bytes) {
-  drain();
-  for (Slot& slot : slots_) {
-    slot.bytes.reset();
-    void* memory = nullptr;
-    check(cudaMallocHost(&memory, bytes), "allocate pinned host memory");
-    slot.bytes.reset(static_cast<std::uint8_t*>(memory));
-  }
-  slot_bytes_ = bytes;
+void CudaDevice::copy(const Wide* source, Wide* target) const {
+  check(cudaMemcpyAsync(target, source, sizeof(Wide), cudaMemcpyDeviceToDevice, stream()), "copy");
 }
 
-CudaDevice::Slot& CudaDevice::next_slot() {
-  Slot& slot = slots_[transfers_++ % slots_.size()];
-  check(cudaEventSynchronize(slot.copied.get()), "finish a transfer");
-  return slot;
+// A thread that waits for it sleeps, and leaves its core to the others.
+Event CudaDevice::mark(Lane lane) const {
+  cudaEvent_t handle = nullptr;
+  check(cudaEventCreateWithFlags(&handle, cudaEventBlockingSync), "create an event");
+  Event event(handle);
+  check(cudaEventRecord(handle, stream(lane)), "record an event");
+  return event;
 }
 
-void CudaDevice::upload(void* target, std::size_t rows, std::size_t row_bytes, const Piece& fill) {
-  const std::size_t length = slot_bytes_ / row_bytes;
-  for (const Range piece : Pieces{{0, rows}, length}) {
-    Slot& slot = next_slot();
-    fill(piece, slot.bytes.get());
-    check(cudaMemcpyAsync(static_cast<std::uint8_t*>(target) + piece.begin * row_bytes,
-                          slot.bytes.get(), piece.size() * row_bytes, cudaMemcpyHostToDevice,
-                          uploads_.get()),
-          "upload");
-    record(slot.copied, uploads_);
-    check(cudaStreamWaitEvent(stream(), slot.copied.get(), 0), "order its streams");
-  }
-}
-
-void CudaDevice::download(const void* source, std::size_t rows, std::size_t row_bytes,
-                          const Piece& take) {
-  const Range all{0, rows};
-  const std::size_t length = slot_bytes_ / row_bytes;
-  const auto request = [&](Range piece) {
-    Slot& slot = next_slot();
-    check(cudaMemcpyAsync(slot.bytes.get(),
-                          static_cast<const std::uint8_t*>(source) + piece.begin * row_bytes,
-                          piece.size() * row_bytes, cudaMemcpyDeviceToHost, stream()),
-          "download");
-    lap("download");
-    record(slot.copied, compute_);
-    return &slot;
-  };
-
-  // One piece travels while the one before it is taken.
-  const Slot* next = request(all.piece(0, length));
-  for (std::size_t number = 0; number < all.piece_count(length); ++number) {
-    const Slot* arriving = next;
-    if (number + 1 < all.piece_count(length)) next = request(all.piece(number + 1, length));
-    check(cudaEventSynchronize(arriving->copied.get()), "finish a tile");
-    take(all.piece(number, length), arriving->bytes.get());
-  }
-}
-
-void CudaDevice::clear(void* target, std::size_t bytes) const {
-  check(cudaMemsetAsync(target, 0, bytes, stream()), "clear memory");
+Instant CudaDevice::time_of(const Event& event) const {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, opened_.get(), event.get()), "time a stage");
+  return opened_at_ + std::chrono::duration_cast<Instant::duration>(
+                          std::chrono::duration<double, std::milli>(milliseconds));
 }
 
 std::size_t CudaDevice::begin_step() {
@@ -199,21 +179,6 @@ std::size_t CudaDevice::begin_step() {
   return steps_ % 2;
 }
 
-void CudaDevice::end_step() { record(step_done_[steps_++ % 2], compute_); }
-
-void CudaDevice::lap(const char* stage) {
-  laps_.push_back({stage, new_event()});
-  record(laps_.back().event, compute_);
-}
-
-void CudaDevice::collect_laps(std::vector<StageTime>& times) {
-  for (std::size_t at = 1; at < laps_.size(); ++at) {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, laps_[at - 1].event.get(), laps_[at].event.get()),
-          "time a stage");
-    if (laps_[at].stage != nullptr) add_time(times, laps_[at].stage, milliseconds / 1e3);
-  }
-  laps_.clear();
-}
+void CudaDevice::end_step() { step_done_[steps_++ % 2] = mark(); }
 
 }  // namespace bedgram::gpu

@@ -3,14 +3,13 @@
 #include <cublas_v2.h>
 
 #include <array>
-#include <functional>
 #include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
 
-#include "bedgram/backend.hpp"
-#include "kernels.hpp"
+#include "bedgram/report.hpp"
+#include "kernels/kernels.hpp"
 
 namespace bedgram::gpu {
 
@@ -41,19 +40,25 @@ using DeviceArray = std::unique_ptr<Value, DeviceReleaser>;
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
-// One GPU: a stream that computes, a stream that uploads, and two pinned buffers that all transfers
-// take turns with. Every wait between them and the host is in this class.
+// What a stream of a device is for.
+enum class Lane { compute, uploads, downloads };
+
+// Nominal multiply-adds a second, in a large matrix product.
+struct Speeds {
+  double int8;
+  double float64;
+};
+
+// One GPU and its streams. One thread at a time may queue what is computed, while another
+// downloads.
 class CudaDevice {
  public:
-  // A transfer is rows of equal size. This gets some of them, and their place in a pinned buffer.
-  using Piece = std::function<void(Range rows, std::uint8_t* bytes)>;
-
   explicit CudaDevice(int number);
   ~CudaDevice();
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
 
-  // Call it before any other method, whenever another device may have been in use.
+  // A thread calls it before it queues work, whenever it may have used another device.
   void select() const;
 
   // Selects the device and waits until it is idle. For cleaning up, so errors are dropped.
@@ -61,9 +66,13 @@ class CudaDevice {
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  [[nodiscard]] const Speeds& speeds() const { return speeds_; }
+
   [[nodiscard]] std::size_t free_bytes() const;
 
-  [[nodiscard]] cudaStream_t stream() const { return compute_.get(); }
+  [[nodiscard]] cudaStream_t stream(Lane lane = Lane::compute) const {
+    return streams_[static_cast<std::size_t>(lane)].get();
+  }
 
   [[nodiscard]] cublasHandle_t cublas() const { return cublas_.get(); }
 
@@ -72,63 +81,43 @@ class CudaDevice {
     return DeviceArray<Value>(static_cast<Value*>(allocate_bytes(count * sizeof(Value))), {this});
   }
 
-  // A transfer's row must fit.
-  void resize_staging(std::size_t bytes);
-
-  // What is queued for computing afterwards sees the rows. It overlaps what was queued before.
-  void upload(void* target, std::size_t rows, std::size_t row_bytes, const Piece& fill);
-
+  // Both are queued for computing.
   template <typename Value>
-  [[nodiscard]] DeviceArray<Value> copy_of(const std::vector<Value>& values) {
-    DeviceArray<Value> copy = allocate<Value>(values.size());
-    upload(copy.get(), values.size(), sizeof(Value), [&](Range rows, std::uint8_t* bytes) {
-      std::copy_n(reinterpret_cast<const std::uint8_t*>(&values[rows.begin]),
-                  rows.size() * sizeof(Value), bytes);
-    });
-    return copy;
+  void clear(Value* target, std::size_t count) const {
+    check(cudaMemsetAsync(target, 0, count * sizeof(Value), stream()), "clear memory");
   }
 
-  // After everything that is queued for computing.
-  void download(const void* source, std::size_t rows, std::size_t row_bytes, const Piece& take);
+  void copy(const Wide* source, Wide* target) const;
 
-  void clear(void* target, std::size_t bytes) const;
+  // Reached when all that the stream has now is done.
+  [[nodiscard]] Event mark(Lane lane = Lane::compute) const;
+
+  // Of an event that has been reached.
+  [[nodiscard]] Instant time_of(const Event& event) const;
 
   // Waits until the step before the last is computed, and returns 0 and 1 in turn: the buffer that
   // is free for this step. It also keeps the host near the device, for progress and Ctrl-C.
   std::size_t begin_step();
   void end_step();
 
-  // Charges the device's time since the last lap to `stage`; null discards it.
-  void lap(const char* stage);
-
-  // Only when everything queued has been computed.
-  void collect_laps(std::vector<StageTime>& times);
-
  private:
-  struct Slot {
-    Owned<std::uint8_t*, cudaFreeHost> bytes;
-    Event copied;
-  };
-
-  struct Lap {
-    const char* stage;
-    Event event;
-  };
-
-  [[nodiscard]] static void* allocate_bytes(std::size_t bytes);
-  Slot& next_slot();
+  [[nodiscard]] void* allocate_bytes(std::size_t bytes) const;
 
   int number_;
   std::string name_;
-  Stream compute_;
-  Stream uploads_;
+  Speeds speeds_{};
+  std::array<Stream, 3> streams_;
   Owned<cublasHandle_t, cublasDestroy> cublas_;
-  std::array<Slot, 2> slots_;
-  std::size_t slot_bytes_ = 0;
-  std::size_t transfers_ = 0;
+  Event opened_;
+  Instant opened_at_;
   std::array<Event, 2> step_done_;
   std::size_t steps_ = 0;
-  std::vector<Lap> laps_;
+};
+
+// The end of one stage of a device's work, which began where the one before it ended.
+struct Lap {
+  const char* stage;
+  Event end;
 };
 
 // The number of visible GPUs: at least one, or an Error that says why not.

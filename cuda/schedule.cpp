@@ -4,305 +4,200 @@
 #include <bit>
 #include <cstdlib>
 #include <limits>
-#include <map>
+
+#include "codes.hpp"
+#include "parts.hpp"
 
 namespace bedgram::gpu {
 namespace {
 
-using Kind = Step::Kind;
-using Int8s = std::array<std::int8_t, 4>;
-using Int64s = std::array<std::int64_t, 4>;
-
-constexpr Int8s kIsMissing{0, 1, 0, 0};
-
-// Calls visit(digits, 256^k) for each byte k of the cells that is not zero in all four. Digits
-// go from -128 to 127.
-template <typename Cells, typename Visit>
-void for_each_digit(Cells rest, const Visit& visit) {
-  for (double unit = 1; rest != Cells{}; unit *= 256) {
-    Int8s digits{};
-    for (std::size_t code = 0; code < rest.size(); ++code) {
-      digits[code] = static_cast<std::int8_t>(rest[code]);
-      rest[code] = (rest[code] - digits[code]) / 256;
-    }
-    if (digits != Int8s{}) visit(digits, unit);
-  }
+template <typename To, typename From, typename Convert>
+std::vector<To> converted(const From& all, const Convert& convert) {
+  std::vector<To> values(all.size());
+  std::transform(all.begin(), all.end(), values.begin(), convert);
+  return values;
 }
 
-// Calls visit(left, right) for products that add up to the table: one for each of its rows that is
-// not zero, nor equal to another or twice it.
-template <typename Visit>
-void for_each_factor(WholeTable table, const Visit& visit) {
-  for (const unsigned code : {kOneCopy, kMissing, kTwoCopies, kNoCopy}) {
-    const Int64s right = table[code];
-    if (right == Int64s{}) continue;
-    Int8s left{};
-    for (unsigned other = 0; other < 4; ++other) {
-      for (const std::int8_t times : {std::int8_t{1}, std::int8_t{2}}) {
-        const auto is_multiple = [&](std::int64_t one, std::int64_t own) {
-          return one == times * own;
-        };
-        if (!std::ranges::equal(table[other], right, is_multiple)) continue;
-        left[other] = times;
-        table[other] = {};
-      }
-    }
-    visit(left, right);
-  }
+template <typename Parts>
+Indices variants_of(const Parts& parts) {
+  return converted<Index>(parts, [](const auto& part) { return part.variant; });
 }
 
-// At these variants a missing call of i adds table[code of j] to (i, j) and to (j, i).
-struct MissingTables {
-  void add(Index variant, const WholeTable& table, double rate) {
-    Int64s row = table[kMissing];
-    row[kMissing] /= 2;
-    variants.push_back(variant);
-    tables.push_back(row);
-    rates += rate;
-    for (const std::int64_t cell : row) largest = std::max(largest, std::abs(cell));
-  }
-
+Indices variants_in(const Program& program) {
   Indices variants;
-  std::vector<Int64s> tables;
-  double rates = 0;  // their sum
-  std::int64_t largest = 0;
-};
+  variants.reserve(program.variant_count());
+  for (const Chunk& chunk : program.chunks) {
+    variants.insert(variants.end(), chunk.variants.begin(), chunk.variants.end());
+  }
+  return variants;
+}
 
-class Builder {
+int largest_of(const Int8s& values) {
+  return std::abs(std::ranges::max(values, {}, [](int value) { return std::abs(value); }));
+}
+
+class RecipeMaker {
  public:
-  Builder(Schedule& schedule, const GpuSettings& settings, bool int8_works)
-      : schedule_(schedule), settings_(settings), int8_works_(int8_works) {}
+  RecipeMaker(const Program& program, Constants& constants)
+      : program_(program), constants_(constants) {
+    recipe_.quantum = program.quantum;
+  }
 
-  void add(const Program& program) {
-    const std::size_t first = schedule_.steps.size();
-    if (program.root_of && (settings_.float64 || !int8_works_)) {
-      add_roots(program);
-    } else if (int8_works_) {
-      add_terms(program);
-      add_rests(program);
-    } else {
-      add_tables_as_reals(program);
+  Recipe in_whole_numbers(const Parts& parts) && {
+    for (const auto& [scale, products] : parts.products) add_stretches(products, scale);
+    for (std::size_t kind = 0; kind < parts.missing.size(); ++kind) {
+      add_missing_rows(parts.missing[kind], kind != 2, kind != 1);
     }
-    schedule_.programs.push_back({first, schedule_.steps.size()});
+    if (!parts.both_missing.empty()) {
+      const auto value_of = [](const Cell& cell) { return static_cast<Wide>(cell.value); };
+      recipe_.passes.push_back(
+          {variants_of(parts.both_missing),
+           BothMissingPass{constants_.add(converted<Wide>(parts.both_missing, value_of))}});
+    }
+    return std::move(recipe_);
+  }
+
+  Recipe in_float64() && {
+    recipe_.is_real = true;
+    program_.root_of ? add_roots() : add_factors();
+    return std::move(recipe_);
   }
 
  private:
-  // The table left[code of i] * right[code of j].
-  struct Product {
-    Index variant;
-    Int8s left;
-    Int8s right;
-  };
-
-  using ByScale = std::map<double, std::vector<Product>, std::greater<>>;
-
-  void add_terms(const Program& program) {
-    ByScale by_scale;
-    for (const TermGroup& group : program.groups) {
-      std::vector<Product>& products = by_scale[program.quantum * static_cast<double>(group.scale)];
-      for (const Term& term : group.terms) {
-        Product& product = products.emplace_back(Product{term.variant, {}, {}});
-        for (unsigned code = 0; code < 4; ++code) {
-          product.left[code] = static_cast<std::int8_t>(term.a * term.left.of(code));
-          product.right[code] = static_cast<std::int8_t>(term.b * term.right.of(code));
-        }
-      }
-    }
-    add_stretches(by_scale);
+  void add_stretch(std::span<const Product> products, std::int64_t scale) {
+    const auto tables = [&](Int8s Product::*side) {
+      return constants_.add(converted<Table<std::int8_t>>(products, [&](const Product& one) {
+        return std::bit_cast<Table<std::int8_t>>(one.*side);
+      }));
+    };
+    recipe_.passes.push_back(
+        {variants_of(products),
+         Int8Pass{tables(&Product::left), tables(&Product::right), static_cast<Wide>(scale)}});
   }
 
-  // What the terms leave: whole tables, or their cells for missing calls.
-  void add_rests(const Program& program) {
-    ByScale by_scale;
-    MissingTables missing;
-    for (const Chunk& chunk : program.chunks) {
-      for (const Index variant : chunk.variants) {
-        const double rate = program.rates_of(variant).missing;
-        if (chunk.is_factored && rate == 0) continue;
-        WholeTable table = program.table_of(variant);
-        if (chunk.is_factored && program.is_symmetric) {
-          missing.add(variant, table, rate);
-          continue;
-        }
-        for (unsigned at = 0; chunk.is_factored && at < 16; ++at) {
-          if (at / 4 != kMissing && at % 4 != kMissing) table[at / 4][at % 4] = 0;
-        }
-        for_each_factor(table, [&](const Int8s& left, const Int64s& right) {
-          for_each_digit(right, [&](const Int8s& digits, double unit) {
-            by_scale[program.quantum * unit].push_back({variant, left, digits});
-          });
-        });
+  void add_stretches(std::span<const Product> products, std::int64_t scale) {
+    while (!products.empty()) {
+      std::size_t count = 0;
+      for (std::int64_t bound = 0; count < products.size(); ++count) {
+        bound += largest_of(products[count].left) * largest_of(products[count].right);
+        if (bound > std::numeric_limits<std::int32_t>::max()) break;
       }
+      add_stretch(products.first(count), scale);
+      products = products.subspan(count);
     }
-    if (missing.rates > settings_.sparse_rate * static_cast<double>(missing.variants.size())) {
-      add_missing_as_products(missing, program.quantum, by_scale);
-    } else {
-      add_call_by_call(std::move(missing), program.quantum);
-    }
-    add_stretches(by_scale);
   }
 
-  void add_roots(const Program& program) {
+  // Each pass takes the lowest three digits off the weights.
+  void add_missing_rows(std::vector<WeightedLevels> rests, bool of_rows, bool of_columns) {
+    for (int shift = 0; !rests.empty(); shift += 24) {
+      std::vector<MissingRow> rows;
+      rows.reserve(rests.size());
+      int digits = 1;
+      for (WeightedLevels& rest : rests) {
+        MissingRow& row = rows.emplace_back(MissingRow{{}, rest.levels.bits});
+        for (int digit = 0; digit < 3 && rest.weight != 0; ++digit) {
+          row.digits[digit] = take_digit(rest.weight);
+          digits = std::max(digits, digit + 1);
+        }
+      }
+      recipe_.passes.push_back(
+          {variants_of(rests),
+           MissingRowsPass{constants_.add(std::move(rows)), digits, shift, of_rows, of_columns}});
+      std::erase_if(rests, [](const WeightedLevels& rest) { return rest.weight == 0; });
+    }
+  }
+
+  void add_roots() {
+    Indices variants = variants_in(program_);
+    const auto roots = constants_.add(converted<Table<double>>(variants, [&](Index variant) {
+      return std::bit_cast<Table<double>>(program_.root_of(variant));
+    }));
+    recipe_.passes.push_back({std::move(variants), Float64Pass{roots, roots}});
+  }
+
+  void add_factors() {
     Indices variants;
-    std::vector<CodeValues> roots;
-    for (const Chunk& chunk : program.chunks) {
-      for (const Index variant : chunk.variants) {
+    std::vector<Table<double>> lefts;
+    std::vector<Table<double>> rights;
+    for (const Index variant : variants_in(program_)) {
+      for_each_factor(program_.table_of(variant), [&](const Int8s& left, const Int64s& right) {
         variants.push_back(variant);
-        roots.push_back(program.root_of(variant));
-      }
-    }
-    add_real_terms(variants, roots, {});
-  }
-
-  void add_stretch(std::span<const Product> terms, double scale) {
-    const std::size_t first = schedule_.int8_tables.size();
-    for (const Product& term : terms) schedule_.variants.push_back(term.variant);
-    for (const auto side : {&Product::left, &Product::right}) {
-      for (const Product& term : terms) {
-        schedule_.int8_tables.push_back(std::bit_cast<Table<std::int8_t>>(term.*side));
-      }
-    }
-    close(Kind::int8_product, first, first + terms.size(), scale);
-  }
-
-  void add_stretches(const ByScale& by_scale) {
-    for (const auto& [scale, terms] : by_scale) {
-      for (const Range stretch : Pieces{{0, terms.size()}, kLongestStretch}) {
-        add_stretch(std::span(terms).subspan(stretch.begin, stretch.size()), scale);
-      }
-    }
-  }
-
-  // With no `right`, both sides have `left`.
-  void add_real_terms(const Indices& variants, std::span<const CodeValues> left,
-                      std::span<const CodeValues> right) {
-    const std::size_t first = schedule_.real_tables.size();
-    schedule_.variants.insert(schedule_.variants.end(), variants.begin(), variants.end());
-    for (const auto side : {left, right}) {
-      for (const CodeValues& own : side)
-        schedule_.real_tables.push_back(std::bit_cast<Table<double>>(own));
-    }
-    close(Kind::real_product, first, first + right.size(), 1);
-  }
-
-  // Each byte of the tables is two products with the missing calls, at a cost that no rate changes.
-  static void add_missing_as_products(const MissingTables& missing, double quantum,
-                                      ByScale& by_scale) {
-    for (std::size_t at = 0; at < missing.variants.size(); ++at) {
-      for_each_digit(missing.tables[at], [&](const Int8s& digits, double unit) {
-        std::vector<Product>& terms = by_scale[quantum * unit];
-        terms.push_back({missing.variants[at], kIsMissing, digits});
-        terms.push_back({missing.variants[at], digits, kIsMissing});
+        std::ranges::copy(left, lefts.emplace_back().of);
+        std::ranges::transform(right, rights.emplace_back().of, [&](std::int64_t cell) {
+          return program_.quantum * static_cast<double>(cell);
+        });
       });
     }
+    if (variants.empty()) return;
+    recipe_.passes.push_back({std::move(variants), Float64Pass{constants_.add(std::move(lefts)),
+                                                               constants_.add(std::move(rights))}});
   }
 
-  // In layers of equally many bits, of which at least 31 cells fit in an int32.
-  void add_call_by_call(MissingTables missing, double quantum) {
-    constexpr int kMostBits = 27;
-    const int bits =
-        static_cast<int>(std::bit_width(static_cast<std::uint64_t>(missing.largest))) + 2;
-    const int layer_count = (bits + kMostBits - 1) / kMostBits;
-    const std::int64_t radix = std::int64_t{1} << ((bits + layer_count - 1) / layer_count);
-    std::vector<Schedule::Layer>& layers = schedule_.layers.emplace_back();
-    for (int layer = 0; layer < layer_count; ++layer, quantum *= static_cast<double>(radix)) {
-      const std::size_t first = schedule_.missing_tables.size();
-      std::int32_t largest = 1;
-      for (Int64s& rest : missing.tables) {
-        std::array<std::int32_t, 4> digits{};
-        for (std::size_t code = 0; code < 4; ++code) {
-          digits[code] =
-              static_cast<std::int32_t>(((rest[code] + radix / 2) & (radix - 1)) - radix / 2);
-          rest[code] = (rest[code] - digits[code]) / radix;
-          largest = std::max(largest, std::abs(digits[code]));
-        }
-        schedule_.missing_tables.push_back(std::bit_cast<Table<std::int32_t>>(digits));
-      }
-      layers.push_back(
-          {first, quantum,
-           static_cast<std::uint32_t>(std::numeric_limits<std::int32_t>::max() / largest)});
-    }
-    schedule_.variants.insert(schedule_.variants.end(), missing.variants.begin(),
-                              missing.variants.end());
-    close(Kind::missing_calls, 0, schedule_.layers.size() - 1, 1);
-  }
-
-  void add_tables_as_reals(const Program& program) {
-    Indices variants;
-    std::vector<CodeValues> lefts;
-    std::vector<CodeValues> rights;
-    for (const Chunk& chunk : program.chunks) {
-      for (const Index variant : chunk.variants) {
-        for_each_factor(program.table_of(variant), [&](const Int8s& left, const Int64s& right) {
-          variants.push_back(variant);
-          std::ranges::copy(left, lefts.emplace_back().begin());
-          std::ranges::transform(right, rights.emplace_back().begin(), [&](std::int64_t one) {
-            return program.quantum * static_cast<double>(one);
-          });
-        });
-      }
-    }
-    add_real_terms(variants, lefts, rights);
-  }
-
-  // Cuts the terms that no step has yet into steps of about equal length.
-  void close(Kind kind, std::size_t left_tables, std::size_t right_tables, double scale) {
-    const Range all{schedule_.steps.empty() ? 0 : schedule_.steps.back().terms.end,
-                    schedule_.variants.size()};
-    if (all.size() == 0) return;
-    const std::size_t value_bytes = kind == Kind::real_product ? sizeof(double) : 1;
-    const std::size_t longest = round_up(settings_.depth / value_bytes, kDepthAlignment);
-    const std::size_t length =
-        round_up(ceil_div(all.size(), all.piece_count(longest)), kDepthAlignment);
-    for (std::size_t number = 0; number < all.piece_count(length); ++number) {
-      const Range terms = all.piece(number, length);
-      const std::size_t done = terms.begin - all.begin;
-      schedule_.steps.push_back({kind, terms, left_tables + done,
-                                 right_tables + (kind == Kind::missing_calls ? 0 : done),
-                                 number == 0, terms.end == all.end, scale, 0});
-    }
-    schedule_.most_terms = std::max(schedule_.most_terms, length);
-    schedule_.operand_bytes = std::max(schedule_.operand_bytes, length * value_bytes);
-  }
-
-  Schedule& schedule_;
-  const GpuSettings& settings_;
-  bool int8_works_;
+  const Program& program_;
+  Constants& constants_;
+  Recipe recipe_;
 };
 
-void order_storage(Schedule& schedule, std::size_t variant_count) {
-  constexpr Index kNowhere = std::numeric_limits<Index>::max();
-  Indices place_of(variant_count, kNowhere);
-  for (Step& step : schedule.steps) {
-    for (std::size_t term = step.terms.begin; term < step.terms.end; ++term) {
-      Index& place = place_of[schedule.variants[term]];
-      if (place == kNowhere) {
-        place = static_cast<Index>(schedule.stored.size());
-        schedule.stored.push_back(schedule.variants[term]);
-      }
-      schedule.stored_places.push_back(place);
-    }
-    step.stored_needed = schedule.stored.size();
+std::vector<std::uint32_t> wanted_samples(const View& view, const Indices& ignored) {
+  std::vector<std::uint32_t> wanted(words_for(view.samples.size()));
+  for (std::size_t at = 0; at < view.samples.size(); ++at) {
+    if (std::ranges::binary_search(ignored, view.samples[at])) continue;
+    wanted[at / kWordSamples] |= 1U << (at % kWordSamples * 2);
   }
+  return wanted;
+}
+
+// The recipe must stay where it is until they are uploaded.
+void add_whole_tables(const Program& program, Recipe& recipe, Constants& constants) {
+  const Indices& variants = recipe.variants = variants_in(program);
+  const WholeTable first = program.table_of(variants.front());
+  recipe.has_one_table = std::ranges::all_of(
+      variants, [&](Index variant) { return program.table_of(variant) == first; });
+  recipe.tables = constants.add<WholeTable>(
+      recipe.has_one_table ? 1 : variants.size(),
+      [&program, &variants](std::size_t at) { return program.table_of(variants[at]); });
 }
 
 }  // namespace
 
-Schedule::Schedule(std::span<const Program> all, std::size_t variant_count,
-                   const GpuSettings& settings, bool int8_works) {
-  Builder builder(*this, settings, int8_works);
-  for (const Program& program : all) builder.add(program);
-  order_storage(*this, variant_count);
+Schedule::Schedule(const Work& work, const GpuSettings& settings, bool uses_int8,
+                   const ParallelFor& parallel_for) {
+  recipes.reserve(work.programs.size());
+  for (const Program& program : work.programs) {
+    const bool is_real = !uses_int8 || (settings.float64 && program.root_of);
+    Recipe& recipe = recipes.emplace_back(
+        is_real ? RecipeMaker(program, constants).in_float64()
+                : RecipeMaker(program, constants)
+                      .in_whole_numbers(parts_of(program, settings.sparse_rate, parallel_for)));
+    if (!program.ignored_samples.empty()) {
+      recipe.wanted = constants.add(wanted_samples(work.view, program.ignored_samples));
+    }
+    if (work.sieve != nullptr && &program != &work.programs[work.screen]) {
+      add_whole_tables(program, recipe, constants);
+    }
+  }
+
+  const auto add = [&](const std::vector<double>& values) {
+    return constants.add<double>(values.size(), [&values](std::size_t at) { return values[at]; });
+  };
+  if (work.division != nullptr) {
+    for (const Offsets* own : work.division->offsets) {
+      offsets.push_back({add(own->of_row), add(own->of_column)});
+    }
+  }
+  if (work.sieve != nullptr) {
+    allowances = {add(work.sieve->allowances.of_row), add(work.sieve->allowances.of_column)};
+    limits = add(work.sieve->limits);
+  }
 }
 
-bool Schedule::has(Step::Kind kind) const {
-  return std::ranges::find(steps, kind, &Step::kind) != steps.end();
-}
-
-std::size_t Schedule::table_bytes() const {
-  const auto bytes_of = [](const auto& array) { return array.size() * sizeof(array[0]); };
-  return bytes_of(int8_tables) + bytes_of(real_tables) + bytes_of(missing_tables) +
-         bytes_of(stored_places);
+std::size_t Schedule::host_bytes() const {
+  std::size_t variants = 0;
+  for (const Recipe& recipe : recipes) {
+    variants += recipe.variants.size();
+    for (const Pass& pass : recipe.passes) variants += pass.variants.size();
+  }
+  return constants.host_bytes() + variants * sizeof(Index);
 }
 
 }  // namespace bedgram::gpu

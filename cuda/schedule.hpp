@@ -1,69 +1,92 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include <optional>
+#include <variant>
 #include <vector>
 
-#include "bedgram/gpu_module.hpp"
-#include "kernels.hpp"
+#include "constants.hpp"
 
 namespace bedgram::gpu {
 
-// What a device does at once: it gets the codes of some variants, and adds them to a tile.
-struct Step {
-  enum class Kind { int8_product, real_product, missing_calls };
-
-  Kind kind;
-  Range terms;  // in Schedule::variants
-
-  // Where its tables start. For missing calls: within each layer, and which of Schedule::layers.
-  std::size_t left_tables;
-  std::size_t right_tables;
-
-  bool opens;                 // the first step of an int32 sum, which overwrites what is there
-  bool closes;                // the last
-  double scale;               // of that sum
-  std::size_t stored_needed;  // of Schedule::stored
+// A stretch: products of one scale, whose sum fits in an int32.
+struct Int8Pass {
+  Constant<Table<std::int8_t>> left;
+  Constant<Table<std::int8_t>> right;
+  Wide scale;
 };
 
-// Programs as the steps that every tile goes through. Pure host code.
+struct Float64Pass {
+  Constant<Table<double>> left;
+  Constant<Table<double>> right;  // may be the same
+};
+
+// Up to three digits of the weights.
+struct MissingRowsPass {
+  Constant<MissingRow> rows;
+  int digits;
+  int shift;
+  bool of_rows;  // whose missing calls it adds for
+  bool of_columns;
+};
+
+struct BothMissingPass {
+  Constant<Wide> cells;
+};
+
+// Some variants that a tile gets in one way. Each has an entry in the pass's arrays.
+struct Pass {
+  Indices variants;  // in the view
+  std::variant<Int8Pass, Float64Pass, MissingRowsPass, BothMissingPass> way;
+};
+
+// A program, as a card sums it.
+struct Recipe {
+  std::vector<Pass> passes;
+  double quantum = 1;
+  bool is_real = false;  // the sums are float64, and have the quantum in them
+  std::optional<Constant<std::uint32_t>> wanted;  // as list_by_sample() takes it
+
+  // With a sieve: its whole tables, for the survivors. There may be one for all its variants.
+  Indices variants;
+  Constant<WholeTable> tables;
+  bool has_one_table = false;
+};
+
+struct OffsetConstants {
+  Constant<double> of_row;
+  Constant<double> of_column;
+};
+
+// A job's work, as every tile goes through it.
 struct Schedule {
-  // Some bits of the tables for missing calls, so few that sums of them fit in an int32.
-  struct Layer {
-    std::size_t tables;  // where they start
-    double scale;
-    std::uint32_t flush_after;  // so many cells, whose sum fits in an int32
-  };
+  // With `uses_int8` false, all sums are in float64. The work must outlive the constants' upload.
+  Schedule(const Work& work, const GpuSettings& settings, bool uses_int8,
+           const ParallelFor& parallel_for);
 
-  // `int8_works` decides how tables are multiplied.
-  Schedule(std::span<const Program> all, std::size_t variant_count, const GpuSettings& settings,
-           bool int8_works);
+  template <typename Way>
+  [[nodiscard]] bool has() const {
+    return longest<Way>() > 0;
+  }
 
-  [[nodiscard]] bool has(Step::Kind kind) const;
+  // The most variants that one pass of this kind has.
+  template <typename Way>
+  [[nodiscard]] std::size_t longest() const {
+    std::size_t most = 0;
+    for (const Recipe& recipe : recipes) {
+      for (const Pass& pass : recipe.passes) {
+        if (std::holds_alternative<Way>(pass.way)) most = std::max(most, pass.variants.size());
+      }
+    }
+    return most;
+  }
 
-  // Of the arrays that each device gets a copy of.
-  [[nodiscard]] std::size_t table_bytes() const;
+  [[nodiscard]] std::size_t host_bytes() const;
 
-  std::vector<Step> steps;
-  std::vector<Range> programs;  // of steps
-  Indices variants;             // of the view, for each term
-  std::vector<Table<std::int8_t>> int8_tables;
-  std::vector<Table<double>> real_tables;
-  std::vector<Table<std::int32_t>> missing_tables;
-  std::vector<std::vector<Layer>> layers;
-
-  // If the codes stay on the device, they are stored in the order in which they are first needed.
-  Indices stored;
-  Indices stored_places;  // for each term
-
-  std::size_t most_terms = 0;     // in one step
-  std::size_t operand_bytes = 0;  // for each sample of one side
+  std::vector<Recipe> recipes;           // for each program
+  std::vector<OffsetConstants> offsets;  // of the division
+  OffsetConstants allowances;            // of the sieve
+  Constant<double> limits;
+  Constants constants;
 };
-
-// The most terms of magnitude 127 * 128 whose sum fits in an int32, as a round number.
-constexpr std::size_t kLongestStretch = 131072;
-
-// Steps are padded to this for cuBLAS.
-constexpr std::size_t kDepthAlignment = 128;
 
 }  // namespace bedgram::gpu

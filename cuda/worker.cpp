@@ -1,199 +1,212 @@
 #include "worker.hpp"
 
 #include <algorithm>
-#include <cstring>
 
-#include "cards.hpp"
-#include "products.hpp"
+#include "bedgram/error.hpp"
 
 namespace bedgram::gpu {
 namespace {
 
-using Kind = Step::Kind;
+const Area& tile_of(const Order& order) { return order.requests.front().block.area; }
 
-constexpr std::size_t kRowsPerTask = 16;
+// The first request is the main sum, and most of the work.
+Summer::OnStep on_step_of(std::size_t request, const Worker::Hooks& hooks) {
+  return [request, &hooks](double done) { hooks.on_step(request == 0 ? done : 1); };
+}
 
-Range all_samples(const Work& work) { return {0, work.view.samples.size()}; }
+std::size_t entry_bytes(const Division& division) {
+  return division.rounds_to_float ? sizeof(float) : sizeof(double);
+}
 
 }  // namespace
 
-struct Worker::Sizes {
-  Sizes(const Work& work, const Layout& layout) {
-    const Schedule& schedule = work.schedule;
-    const std::size_t entries = layout.tile * layout.tile;
-    const std::size_t streamed = schedule.most_terms * 2 * words_for({0, layout.tile});
-    codes = {streamed, streamed};
-    if (layout.keeps_codes) codes = {schedule.stored.size() * words_for(all_samples(work)), 0};
-    operand = layout.tile * schedule.operand_bytes;
-    values = entries;
-    totals = schedule.has(Kind::int8_product) ? entries : 0;
-    mirrored = schedule.has(Kind::missing_calls) ? entries : 0;
+Worker::Worker(CudaDevice& device, std::size_t card, const Job& job)
+    : device_(device),
+      job_(job),
+      constants_(job.constants[card].get()),
+      staging_({&device}, job.settings),
+      summer_(device, card, staging_, job),
+      planes_(device.allocate<Wide>(job.layout.planes * job.layout.entries)),
+      result_(device.allocate<std::byte>(job.layout.result_bytes * job.layout.entries)),
+      survivors_(device.allocate<std::uint32_t>(job.layout.survivors)),
+      survivor_sums_(device.allocate<Wide>(job.layout.survivor_sums)),
+      status_(device.allocate<Wide>(kStatuses)) {}
+
+Queued Worker::queue(const Order& order, const Hooks& hooks) {
+  summer_.begin_tile(tile_of(order));
+  const std::optional<std::size_t> survivors =
+      is_worth_screening() ? queue_survivors(order, hooks) : std::nullopt;
+  if (survivors) {
+    tiles_since_a_good_screen_ = 0;
+  } else {
+    job_.work.division != nullptr ? queue_entries(order, hooks) : queue_sums(order, hooks);
   }
-
-  std::array<std::size_t, 2> codes{};
-  std::size_t operand;
-  std::size_t values;
-  std::size_t totals;
-  std::size_t mirrored;
-};
-
-std::size_t Worker::bytes_needed(const Work& work, const Layout& layout) {
-  const Sizes sizes(work, layout);
-  return work.schedule.table_bytes() + 2 * sizes.operand +
-         sizeof(double) * (sizes.values + sizes.mirrored) +
-         sizeof(std::uint32_t) * (sizes.codes[0] + sizes.codes[1] + sizes.totals);
+  device_.copy(summer_.discrepancy(), status_.get() + kDiscrepancy);
+  summer_.lap("finish");
+  if (GpuLog* const log = job_.settings.log) {
+    log->survivors += survivors.value_or(0);
+    log->dense_tiles += survivors ? 0 : 1;
+  }
+  return {summer_.shape(), survivors, summer_.take_laps()};
 }
 
-Worker::Worker(CudaDevice& device, const Work& work, const Layout& layout,
-               std::size_t staging_bytes)
-    : device_(device), work_(work), keeps_codes_(layout.keeps_codes) {
-  const Sizes sizes(work, layout);
-  const std::size_t longest_row =
-      std::max(layout.tile * sizeof(double), words_for(all_samples(work)) * sizeof(std::uint32_t));
-  const std::size_t largest_transfer =
-      std::max(sizes.values * sizeof(double), sizes.codes[0] * sizeof(std::uint32_t));
-  device.select();
-  device.resize_staging(std::max(longest_row, std::min(staging_bytes, largest_transfer)));
-
-  for (std::size_t side = 0; side < 2; ++side) {
-    codes_[side] = device.allocate<std::uint32_t>(sizes.codes[side]);
-    operands_[side] = device.allocate<std::uint8_t>(sizes.operand);
-  }
-  values_ = device.allocate<double>(sizes.values);
-  totals_ = device.allocate<std::int32_t>(sizes.totals);
-  mirrored_ = device.allocate<double>(sizes.mirrored);
-
-  int8_tables_ = device.copy_of(work.schedule.int8_tables);
-  real_tables_ = device.copy_of(work.schedule.real_tables);
-  missing_tables_ = device.copy_of(work.schedule.missing_tables);
-  if (keeps_codes_) stored_places_ = device.copy_of(work.schedule.stored_places);
+// Where tile after tile has too many survivors, only one in eight is tried.
+bool Worker::is_worth_screening() {
+  const std::size_t failures = tiles_since_a_good_screen_++;
+  return job_.work.sieve != nullptr && (failures < 3 || failures % 8 == 0);
 }
 
-void Worker::begin(const Area& tile) {
-  tile_ = tile;
-  shape_ = {padded(tile.rows), padded(tile.columns), tile.rows == tile.columns};
-  device_.select();
-  device_.lap(nullptr);
-  device_.clear(values_.get(), shape_.rows * shape_.columns * sizeof(double));
-  has_mirrored_ = false;
+Plane Worker::plane_of(std::size_t program, std::size_t number, const Area& tile,
+                       const OffsetConstants* offsets) const {
+  const Recipe& recipe = job_.schedule.recipes[program];
+  Plane plane{planes_.get() + number * job_.layout.entries, recipe.quantum, recipe.is_real};
+  if (offsets == nullptr) return plane;
+  plane.of_row = offsets->of_row.in(constants_) + tile.rows.begin;
+  plane.of_column = offsets->of_column.in(constants_) + tile.columns.begin;
+  return plane;
 }
 
-void Worker::run(const Step& step) {
-  device_.select();
-  const std::size_t free_buffer = device_.begin_step();
-  const Sides codes =
-      keeps_codes_ ? stored_codes(step) : streamed_codes(step, codes_[free_buffer].get());
-  device_.lap("wait for uploads");
+std::optional<std::size_t> Worker::queue_survivors(const Order& order, const Hooks& hooks) {
+  const Schedule& schedule = job_.schedule;
+  const Area& tile = tile_of(order);
+  const Shape& shape = summer_.shape();
+  summer_.sum(schedule.recipes[job_.work.screen], planes_.get(), hooks.on_step);
 
-  switch (step.kind) {
-    case Kind::int8_product:
-      add_product(step, codes, int8_tables_.get(), totals_.get());
-      if (step.closes) {
-        add_scaled(device_.stream(), shape_, step.scale, totals_.get(), values_.get());
-        device_.lap("float64 epilogue");
-      }
-      break;
-    case Kind::real_product:
-      add_product(step, codes, real_tables_.get(), values_.get());
-      break;
-    case Kind::missing_calls:
-      add_call_by_call(step, codes);
-      break;
+  hooks.claim_result();
+  summer_.lap("idle");
+  const double* const limits = schedule.limits.in(constants_);
+  Sifting sifting{plane_of(job_.work.screen, 0, tile, &schedule.allowances),
+                  limits + tile.rows.begin, limits + tile.columns.begin};
+  sifting.plane.quantum *= job_.work.sieve->sign;
+  const std::size_t most = std::min(most_survivors(shape.height, shape.width),
+                                    job_.layout.survivors - 1 - order.probes.size());
+  const std::size_t found =
+      find_survivors(device_.stream(), shape, sifting, most, survivors_.get(), summer_.scratch());
+  summer_.lap("sift");
+  if (found > most) return std::nullopt;
+
+  std::vector<std::uint32_t> probes;
+  for (const auto [row, column] : order.probes) {
+    probes.push_back(
+        narrow((row - tile.rows.begin) * shape.columns + (column - tile.columns.begin)));
   }
-  device_.end_step();
+  staging_.upload<std::uint32_t>(device_, probes, survivors_.get() + found);
+  const std::size_t count = found + probes.size();
+  gather(device_.stream(), survivors_.get(), count, planes_.get(), survivor_sums(0));
+  for (std::size_t at = 0; at < order.requests.size(); ++at) {
+    summer_.sum_at(schedule.recipes[order.requests[at].program], survivors_.get(), count,
+                   survivor_sums(1 + at), on_step_of(1 + at, hooks));
+  }
+  return count;
 }
 
-// The device's first tile uploads each variant just before its first use, so the two overlap.
-Worker::Sides Worker::stored_codes(const Step& step) {
-  const std::size_t pitch = words_for(all_samples(work_));
-  if (stored_count_ < step.stored_needed) {
-    upload_codes(device_, work_.view, work_.parallel_for, codes_[0].get() + stored_count_ * pitch,
-                 std::span(work_.schedule.stored).first(step.stored_needed).subspan(stored_count_),
-                 {all_samples(work_)});
-    stored_count_ = step.stored_needed;
+void Worker::queue_sums(const Order& order, const Hooks& hooks) {
+  for (std::size_t at = 0; at < order.requests.size(); ++at) {
+    const std::size_t program = order.requests[at].program;
+    summer_.sum(job_.schedule.recipes[program], planes_.get(), on_step_of(at, hooks));
+    hooks.claim_result();
+    summer_.lap("idle");
+    convert(device_.stream(), summer_.shape(), plane_of(program, 0, tile_of(order), nullptr),
+            result_after<double>(at * sizeof(double)));
+    summer_.lap("finish");
   }
-  const auto side = [&](Range samples) {
-    return Codes{codes_[0].get() + samples.begin / kWordSamples, pitch,
-                 stored_places_.get() + step.terms.begin, step.terms.size(), padded(samples)};
+}
+
+void Worker::queue_entries(const Order& order, const Hooks& hooks) {
+  const Division& division = *job_.work.division;
+  std::vector<Plane> planes;
+  for (std::size_t at = 0; at < order.requests.size(); ++at) {
+    const std::size_t program = order.requests[at].program;
+    summer_.sum(job_.schedule.recipes[program], planes_.get() + at * job_.layout.entries,
+                on_step_of(at, hooks));
+    planes.push_back(plane_of(program, at, tile_of(order), &job_.schedule.offsets[at]));
+  }
+
+  hooks.claim_result();
+  summer_.lap("idle");
+  const Quotient quotient{planes.front(), planes.size() > 1 ? planes.back() : Plane{},
+                          division.divisor, division.least_overlap, status_.get() + kHasNan};
+  device_.clear(quotient.has_nan, 1);
+  if (division.rounds_to_float) {
+    divide(device_.stream(), summer_.shape(), quotient, result_after<float>(0));
+  } else {
+    divide(device_.stream(), summer_.shape(), quotient, result_after<double>(0));
+  }
+  if (planes.size() == 1) return;
+  convert(device_.stream(), summer_.shape(), planes[1],
+          result_after<std::int32_t>(entry_bytes(division)));
+}
+
+Outcome Worker::fetch(const Order& order, const Queued& queued, Staging& staging,
+                      const ParallelFor& parallel_for) const {
+  const Division* const division = job_.work.division;
+  const bool is_divided = division != nullptr && !queued.survivors;
+  const std::vector<Wide> status = staging.download(device_, queued.laps.back().end, status_.get(),
+                                                    is_divided ? kStatuses : kHasNan);
+  if (status[kDiscrepancy] != 0) {
+    throw Error(
+        Fault::self_check,
+        "The self-check failed, so there is no result. cuBLAS got an int8 product wrong on the " +
+            device_.name() + ". Update CUDA, or use the device cpu.");
+  }
+  if (queued.survivors) return {fetch_survivors(order, queued, staging)};
+
+  const auto fetch = [&](const auto* values, std::size_t request) {
+    fetch_block(values, order.requests[request].block, queued, staging, parallel_for);
   };
-  return {side(tile_.rows), side(tile_.columns)};
-}
-
-Worker::Sides Worker::streamed_codes(const Step& step, std::uint32_t* buffer) {
-  std::vector<Range> sides{tile_.rows};
-  if (!shape_.diagonal) sides.push_back(tile_.columns);
-  upload_codes(device_, work_.view, work_.parallel_for, buffer,
-               std::span(work_.schedule.variants).subspan(step.terms.begin, step.terms.size()),
-               sides);
-  const std::size_t columns_at = shape_.diagonal ? 0 : words_for(tile_.rows);
-  const std::size_t pitch = columns_at + words_for(tile_.columns);
-  return {{buffer, pitch, nullptr, step.terms.size(), shape_.rows},
-          {buffer + columns_at, pitch, nullptr, step.terms.size(), shape_.columns}};
-}
-
-template <typename Value, typename Sum>
-void Worker::add_product(const Step& step, const Sides& codes, const Table<Value>* tables,
-                         Sum* sums) {
-  const std::size_t depth = round_up(step.terms.size(), kDepthAlignment);
-  const bool symmetric = shape_.diagonal && step.left_tables == step.right_tables;
-  auto* left = reinterpret_cast<Value*>(operands_[0].get());
-  auto* right = symmetric ? left : reinterpret_cast<Value*>(operands_[1].get());
-
-  unpack(device_.stream(), codes.rows, tables + step.left_tables, depth, left);
-  if (!symmetric) unpack(device_.stream(), codes.columns, tables + step.right_tables, depth, right);
-  device_.lap("unpack");
-  multiply(device_, shape_, depth, left, right, step.kind == Kind::real_product || !step.opens,
-           sums);
-  device_.lap(sizeof(Value) == 1 ? "int8 GEMM" : "float64 GEMM");
-}
-
-// The rows' missing calls add to the values, and the columns' to a mirror image of them.
-void Worker::add_call_by_call(const Step& step, const Sides& codes) {
-  const Schedule& schedule = work_.schedule;
-  if (!std::exchange(has_mirrored_, true)) {
-    device_.clear(mirrored_.get(), shape_.rows * shape_.columns * sizeof(double));
-  }
-  auto* masks = reinterpret_cast<std::uint32_t*>(operands_[0].get());
-  for (const bool mirrored : {false, true}) {
-    const Codes& own = mirrored ? codes.columns : codes.rows;
-    mark_missing(device_.stream(), own, masks);
-    for (const Schedule::Layer& layer : schedule.layers[step.right_tables]) {
-      add_missing_calls(device_.stream(),
-                        {.masks = masks,
-                         .samples = own.samples,
-                         .others = mirrored ? codes.rows : codes.columns,
-                         .tables = missing_tables_.get() + layer.tables + step.left_tables,
-                         .flush_after = layer.flush_after,
-                         .scale = layer.scale,
-                         .skip_later_others = shape_.diagonal && !mirrored,
-                         .skip_earlier_others = shape_.diagonal && mirrored,
-                         .sums = mirrored ? mirrored_.get() : values_.get()});
+  if (division == nullptr) {
+    for (std::size_t at = 0; at < order.requests.size(); ++at) {
+      fetch(result_after<double>(at * sizeof(double)), at);
     }
+    return {};
   }
-  device_.lap("missing calls");
+  division->rounds_to_float ? fetch(result_after<float>(0), 0) : fetch(result_after<double>(0), 0);
+  if (order.requests.size() > 1) fetch(result_after<std::int32_t>(entry_bytes(*division)), 1);
+  return {std::nullopt, status[kHasNan] != 0};
 }
 
-void Worker::finish() {
-  if (!has_mirrored_) return;
-  device_.select();
-  add_mirrored(device_.stream(), shape_, mirrored_.get(), values_.get());
-  device_.lap("missing calls");
+Survivors Worker::fetch_survivors(const Order& order, const Queued& queued,
+                                  Staging& staging) const {
+  const Event& ready = queued.laps.back().end;
+  const std::size_t count = queued.survivors.value();
+  const auto sums_of = [&](std::size_t program, std::size_t number) {
+    const double quantum = job_.schedule.recipes[program].quantum;
+    std::vector<double> sums;
+    sums.reserve(count);
+    for (const Wide sum : staging.download(device_, ready, survivor_sums(number), count)) {
+      sums.push_back(static_cast<double>(static_cast<std::int64_t>(sum)) * quantum);
+    }
+    return sums;
+  };
+  Survivors survivors{{}, sums_of(job_.work.screen, 0)};
+  const Area& tile = tile_of(order);
+  for (const std::uint32_t entry : staging.download(device_, ready, survivors_.get(), count)) {
+    survivors.pairs.push_back({narrow(tile.rows.begin + entry / queued.shape.columns),
+                               narrow(tile.columns.begin + entry % queued.shape.columns)});
+  }
+  for (std::size_t at = 0; at < order.requests.size(); ++at) {
+    survivors.of_request.push_back(sums_of(order.requests[at].program, 1 + at));
+  }
+  return survivors;
 }
 
-void Worker::fetch(const Block& block, std::vector<StageTime>& times) {
-  const std::size_t row_bytes = shape_.columns * sizeof(double);
-  const auto take = [&](Range rows, const std::uint8_t* bytes) {
-    for_each_piece(work_.parallel_for, rows, kRowsPerTask, [&](Range piece) {
+template <typename Value>
+void Worker::fetch_block(const Value* values, const Block& block, const Queued& queued,
+                         Staging& staging, const ParallelFor& parallel_for) const {
+  constexpr std::size_t kRowsPerTask = 8;
+  const Shape& shape = queued.shape;
+  const auto width_of = [&](std::size_t row) { return shape.diagonal ? row + 1 : shape.width; };
+  const Staging::Rows rows{values, shape.height, shape.columns * sizeof(Value),
+                           [&](std::size_t end) { return width_of(end - 1) * sizeof(Value); }};
+  const auto take = [&](Range arrived, const std::uint8_t* bytes, std::size_t row_bytes) {
+    for_each_piece(parallel_for, arrived, kRowsPerTask, [&](Range piece) {
       for (std::size_t row = piece.begin; row < piece.end; ++row) {
-        const std::size_t columns = shape_.diagonal ? row + 1 : tile_.columns.size();
-        std::memcpy(block.values + block.offset(tile_.rows.begin + row, tile_.columns.begin),
-                    bytes + (row - rows.begin) * row_bytes, columns * sizeof(double));
+        std::copy_n(reinterpret_cast<const Value*>(bytes + (row - arrived.begin) * row_bytes),
+                    width_of(row), block.values + row * block.stride);
       }
     });
   };
-  device_.select();
-  device_.download(values_.get(), tile_.rows.size(), row_bytes, take);
-  device_.collect_laps(times);
+  staging.download(device_, queued.laps.back().end, rows, take);
 }
 
 }  // namespace bedgram::gpu

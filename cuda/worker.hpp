@@ -1,72 +1,77 @@
 #pragma once
 
-#include <array>
+#include <functional>
+#include <optional>
 
-#include "device.hpp"
-#include "schedule.hpp"
+#include "summer.hpp"
 
 namespace bedgram::gpu {
 
-// What all the devices of a job share.
-struct Work {
-  View view;
-  const Schedule& schedule;
-  const ParallelFor& parallel_for;
+// An order that is queued on a card, up to its result.
+struct Queued {
+  Shape shape;
+  std::optional<std::size_t> survivors;
+  std::vector<Lap> laps;  // the result is ready at the end of the last
 };
 
-struct Layout {
-  std::size_t tile;  // the side, a multiple of 64
-  bool keeps_codes;  // or else each step uploads what its tile needs
-};
-
-// One device's work in a job. It has one tile at a time, and all calls but fetch() only queue work.
+// One card's part in a job. It has room for one result, which waits there to be fetched while the
+// next tile is summed.
 class Worker {
  public:
-  static std::size_t bytes_needed(const Work& work, const Layout& layout);
-
-  Worker(CudaDevice& device, const Work& work, const Layout& layout, std::size_t staging_bytes);
-
-  void begin(const Area& tile);
-  void run(const Step& step);
-  void finish();
-
-  // Waits for the tile, and copies it into the block.
-  void fetch(const Block& block, std::vector<StageTime>& times);
-
- private:
-  // The number of values in each array that depends on the layout.
-  struct Sizes;
-
-  struct Sides {
-    Codes rows;
-    Codes columns;
+  struct Hooks {
+    Summer::OnStep on_step;
+    std::function<void()> claim_result;  // returns once the last one has been fetched
   };
 
-  Sides stored_codes(const Step& step);
-  Sides streamed_codes(const Step& step, std::uint32_t* buffer);
+  Worker(CudaDevice& device, std::size_t card, const Job& job);
 
-  template <typename Value, typename Sum>
-  void add_product(const Step& step, const Sides& codes, const Table<Value>* tables, Sum* sums);
-  void add_call_by_call(const Step& step, const Sides& codes);
+  // On the card's own thread.
+  Queued queue(const Order& order, const Hooks& hooks);
+
+  // On the job's calling thread. Throws if a product has failed its test.
+  Outcome fetch(const Order& order, const Queued& queued, Staging& staging,
+                const ParallelFor& parallel_for) const;
+
+  [[nodiscard]] const CudaDevice& device() const { return device_; }
+
+ private:
+  enum Status : std::size_t { kDiscrepancy, kHasNan, kStatuses };
+
+  bool is_worth_screening();
+  std::optional<std::size_t> queue_survivors(const Order& order, const Hooks& hooks);
+  void queue_sums(const Order& order, const Hooks& hooks);
+  void queue_entries(const Order& order, const Hooks& hooks);
+  [[nodiscard]] Plane plane_of(std::size_t program, std::size_t number, const Area& tile,
+                               const OffsetConstants* offsets) const;
+
+  // Where the result has this request's values, if those before it take so many bytes each.
+  template <typename Value>
+  [[nodiscard]] Value* result_after(std::size_t bytes) const {
+    return reinterpret_cast<Value*>(result_.get() + bytes * job_.layout.entries);
+  }
+
+  [[nodiscard]] Wide* survivor_sums(std::size_t number) const {
+    return survivor_sums_.get() + number * job_.layout.survivors;
+  }
+
+  Survivors fetch_survivors(const Order& order, const Queued& queued, Staging& staging) const;
+
+  template <typename Value>
+  void fetch_block(const Value* values, const Block& block, const Queued& queued, Staging& staging,
+                   const ParallelFor& parallel_for) const;
 
   CudaDevice& device_;
-  Work work_;
-  bool keeps_codes_;
-  std::size_t stored_count_ = 0;
-  Area tile_;
-  Shape shape_{};
-  bool has_mirrored_ = false;
+  Job job_;
+  const std::byte* constants_;
+  Staging staging_;
+  Summer summer_;
+  std::size_t tiles_since_a_good_screen_ = 0;
 
-  DeviceArray<Table<std::int8_t>> int8_tables_;
-  DeviceArray<Table<double>> real_tables_;
-  DeviceArray<Table<std::int32_t>> missing_tables_;
-  DeviceArray<Index> stored_places_;
-
-  std::array<DeviceArray<std::uint32_t>, 2> codes_;  // only the first if they are kept
-  std::array<DeviceArray<std::uint8_t>, 2> operands_;
-  DeviceArray<double> values_;
-  DeviceArray<std::int32_t> totals_;
-  DeviceArray<double> mirrored_;  // what the columns' missing calls add
+  DeviceArray<Wide> planes_;
+  DeviceArray<std::byte> result_;
+  DeviceArray<std::uint32_t> survivors_;
+  DeviceArray<Wide> survivor_sums_;  // of the screen, and then of each request
+  DeviceArray<Wide> status_;
 };
 
 }  // namespace bedgram::gpu

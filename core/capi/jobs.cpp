@@ -84,9 +84,9 @@ int bedgram_sparse_grm(const bedgram_matrix* matrix, bedgram_result** result) {
   };
   return run_job(matrix, kGrm, "grm", result, run,
                  [](const SparseGrm& grm, bedgram_result& arrays) {
-                   add_array(arrays.integers, "row", grm.entries, &PairSink::Entry::row);
-                   add_array(arrays.integers, "column", grm.entries, &PairSink::Entry::column);
-                   add_array(arrays.reals, "value", grm.entries, &PairSink::Entry::value);
+                   add_array(arrays.integers, "row", grm.entries, &SparseEntry::row);
+                   add_array(arrays.integers, "column", grm.entries, &SparseEntry::column);
+                   add_array(arrays.reals, "value", grm.entries, &SparseEntry::value);
                  });
 }
 

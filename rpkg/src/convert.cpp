@@ -68,16 +68,16 @@ Rcpp::List id_columns(const std::vector<Sample>& samples, const Rcpp::RObject& n
       Rcpp::Named("iid") = column<Rcpp::CharacterVector>(samples, &Sample::iid));
 }
 
-Rcpp::List entry_columns(const std::vector<PairSink::Entry>& entries, const GrmShape& shape,
+Rcpp::List entry_columns(const std::vector<SparseEntry>& entries, const GrmShape& shape,
                          const Rcpp::List& dimnames) {
-  const auto positions = [&](Index PairSink::Entry::*side) {
+  const auto positions = [&](Index SparseEntry::*side) {
     return column<Rcpp::IntegerVector>(
-        entries, [&](const PairSink::Entry& one) { return static_cast<int>(one.*side + 1); });
+        entries, [&](const SparseEntry& one) { return static_cast<int>(one.*side + 1); });
   };
   return Rcpp::List::create(
-      Rcpp::Named("row") = positions(&PairSink::Entry::row),
-      Rcpp::Named("column") = positions(&PairSink::Entry::column),
-      Rcpp::Named("value") = column<Rcpp::NumericVector>(entries, &PairSink::Entry::value),
+      Rcpp::Named("row") = positions(&SparseEntry::row),
+      Rcpp::Named("column") = positions(&SparseEntry::column),
+      Rcpp::Named("value") = column<Rcpp::NumericVector>(entries, &SparseEntry::value),
       Rcpp::Named("dim") =
           Rcpp::IntegerVector{static_cast<int>(shape.rows), static_cast<int>(shape.columns)},
       Rcpp::Named("dimnames") = dimnames, Rcpp::Named("symmetric") = shape.symmetric);

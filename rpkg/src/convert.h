@@ -28,7 +28,7 @@ Rcpp::List variant_columns(const std::vector<bedgram::Variant>& variants);
 Rcpp::List id_columns(const std::vector<bedgram::Sample>& samples, const Rcpp::RObject& names);
 
 // For as_sparse_matrix().
-Rcpp::List entry_columns(const std::vector<bedgram::PairSink::Entry>& entries,
+Rcpp::List entry_columns(const std::vector<bedgram::SparseEntry>& entries,
                          const bedgram::GrmShape& shape, const Rcpp::List& dimnames);
 
 // Runs a check for free memory, and if that fails, again after R has collected its garbage.

@@ -18,11 +18,11 @@ Rcpp::RObject names_or_null(const std::vector<Sample>& samples) {
   return samples.empty() ? R_NilValue : Rcpp::wrap(sample_names(samples));
 }
 
-std::vector<PairSink::Entry> entries_from(const Rcpp::List& list) {
+std::vector<SparseEntry> entries_from(const Rcpp::List& list) {
   const Indices rows = from_one_based(list["row"]);
   const Indices columns = from_one_based(list["column"]);
   const std::span<const double> values = values_of(list["value"]);
-  std::vector<PairSink::Entry> entries;
+  std::vector<SparseEntry> entries;
   for (std::size_t at = 0; at < values.size(); ++at)
     entries.push_back({rows[at], columns[at], values[at]});
   return entries;
@@ -89,8 +89,8 @@ void core_write_grm(SEXP grm, const std::string& path, SEXP format, bool is_spar
     for (std::size_t at = 0; at < iids.size(); ++at)
       samples.push_back({fids[at], iids[at], true, at + 1});
     const bool is_list = TYPEOF(grm) == VECSXP;
-    const std::vector<PairSink::Entry> entries =
-        is_list ? entries_from(grm) : std::vector<PairSink::Entry>{};
+    const std::vector<SparseEntry> entries =
+        is_list ? entries_from(grm) : std::vector<SparseEntry>{};
     OutputSet outputs;
     write_grm({path, format_from(format), usual_format(is_sparse)},
               {samples, values_of(is_list ? R_NilValue : grm), entries, values_of(counts),

@@ -230,6 +230,27 @@ void against_a_reference(const BackendCase& backend) {
   }
 }
 
+void sparse_entries_are_the_dense_ones(const BackendCase& backend) {
+  Random random(17);
+  const Scratch scratch;
+  for (const double rate : {0.0, 0.02}) {
+    Calls genotypes = with_relatives(cohort(140, 900, 0.02, rate, random), 20, random);
+    for (std::size_t at = 0; rate > 0 && at < genotypes.size(); ++at) {
+      if (at % 8 != 0) genotypes[at][70] = kNa;
+    }
+    scratch.write(genotypes);
+    for (const GrmOptions& options :
+         std::initializer_list<GrmOptions>{{.cutoff = 0.2},
+                                           {.precision = Precision::single, .cutoff = 0.2},
+                                           {.method = "vanraden", .cutoff = 0.2},
+                                           {.method = "dominance", .cutoff = 0.3},
+                                           {.method = "king", .cutoff = 0.1},
+                                           {.cutoff = 0.01}}) {
+      scratch.require_pairs_of_dense(options, {}, backend.choice());
+    }
+  }
+}
+
 // The error is measured against the sum of the terms' magnitudes, as for any dot product.
 void require_product(const std::vector<std::vector<double>>& rows, Columns<const double> operand,
                      Columns<double> result) {
@@ -298,8 +319,13 @@ void check_products(const BackendCase& backend, const Calls& genotypes, std::siz
 
 void products_with_dense_columns(const BackendCase& backend) {
   Random random(12);
-  for (const auto& [samples, variants, columns] :
-       {std::tuple(1, 1, 1), {5, 33, 2}, {67, 130, 3}, {130, 67, 13}, {4200, 9, 1}, {9, 2100, 8}}) {
+  for (const auto& [samples, variants, columns] : {std::tuple(1, 1, 1),
+                                                   {5, 33, 2},
+                                                   {67, 130, 3},
+                                                   {130, 67, 13},
+                                                   {4200, 9, 1},
+                                                   {9, 2100, 8},
+                                                   {300, 300, 21}}) {
     for (const bool is_wild : {false, true}) {
       check_products(backend, cohort(samples, variants, 0.05, 0.02, random), columns, is_wild,
                      random);
@@ -337,22 +363,36 @@ std::vector<ConformanceCase> conformance_cases() {
           {"LeaveOneChromosomeOut", leave_one_chromosome_out},
           {"ExtremeFrequenciesAndWeights", extreme_frequencies_and_weights},
           {"AgainstAReference", against_a_reference},
+          {"SparseEntriesAreTheDenseOnes", sparse_entries_are_the_dense_ones},
           {"ProductsWithDenseColumns", products_with_dense_columns},
           {"ThreadsChangeNoBit", threads_change_no_bit}};
 }
 
 std::vector<BackendCase> gpu_backends(const std::string& prefix) {
-  const GpuSettings tiled{.largest_tile = 64, .depth = 256, .staging_bytes = 2048};
+  const GpuSettings tiled{.largest_tile = 128, .depth = 256, .staging_bytes = 2048};
   GpuSettings streamed = tiled;
   streamed.keep_codes = false;
   streamed.sparse_rate = 1;
+  GpuSettings cramped = streamed;
+  cramped.keep_tile_codes = false;
+  cramped.sparse_rate = 0;
   GpuSettings float64 = tiled;
   float64.int8 = false;
-  const auto named = [&](const char* name, const GpuSettings& settings) {
-    return BackendCase{prefix + name, gpu_backend(settings), gpu_multiplier(settings)};
+
+  std::vector<BackendCase> cases;
+  const auto add = [&](const std::string& name, const GpuSettings& settings) {
+    cases.push_back({prefix + name, gpu_backend(settings), gpu_multiplier(settings)});
   };
-  return {named("", {}), named("_tiled", tiled), named("_streamed_sparse", streamed),
-          named("_float64", float64)};
+  add("", {});
+  add("_float64", float64);
+  for (auto [name, settings] : {std::pair("_tiled", tiled),
+                                {"_streamed_lists", streamed},
+                                {"_cramped_products", cramped}}) {
+    add(name, settings);
+    settings.most_devices = 1;
+    add(name + std::string("_one_card"), settings);
+  }
+  return cases;
 }
 
 }  // namespace bedgram::test

@@ -52,8 +52,9 @@ class KernelTest : public WithFiles, public testing::WithParamInterface<KernelCa
     const auto backend = cpu::make_backend(*GetParam().kernel, team, bias);
     const std::size_t stride = round_up(area.columns.size(), kBlockAlignment);
     std::vector<double> sums(round_up(area.rows.size(), kBlockAlignment) * stride, NAN);
-    backend->load(selection.view(), {&program, 1}, round_up(genotypes[0].size(), kBlockAlignment));
-    backend->submit({{0, {area, sums.data(), stride}}});
+    backend->accept({selection.view(), {&program, 1}});
+    backend->load(round_up(genotypes[0].size(), kBlockAlignment));
+    backend->submit({{{0, {area, sums.data(), stride}}}});
     backend->collect([](double) {});
 
     Tables tables;

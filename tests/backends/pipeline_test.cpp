@@ -9,16 +9,19 @@ class WatchedBackend final : public WrappedBackend {
  public:
   WatchedBackend(Team& team, bool& is_busy) : WrappedBackend(team), is_busy_(is_busy) {}
 
-  [[nodiscard]] std::size_t best_side() const override { return 128; }
-
-  void submit(std::vector<Request> requests) override {
-    EXPECT_FALSE(std::exchange(is_busy_, true));
-    WrappedBackend::submit(std::move(requests));
+  std::size_t accept(const Work& work) override {
+    return std::min<std::size_t>(WrappedBackend::accept(work), 128);
   }
 
-  void collect(const std::function<void(double)>& on_progress) override {
+  void submit(Order order) override {
+    EXPECT_FALSE(std::exchange(is_busy_, true));
+    WrappedBackend::submit(std::move(order));
+  }
+
+  Outcome collect(const std::function<void(double)>& on_progress) override {
     WrappedBackend::collect(on_progress);
     is_busy_ = false;
+    return {};
   }
 
   void abandon() override {

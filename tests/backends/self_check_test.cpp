@@ -19,11 +19,12 @@ class FaultyBackend final : public WrappedBackend {
 
   [[nodiscard]] DeviceUse describe() const override { return {Device::cpu, "a faulty device"}; }
 
-  void submit(std::vector<Request> requests) override {
-    WrappedBackend::submit(requests_ = requests);
+  void submit(Order order) override {
+    requests_ = order.requests;
+    WrappedBackend::submit(std::move(order));
   }
 
-  void collect(const std::function<void(double)>& on_progress) override {
+  Outcome collect(const std::function<void(double)>& on_progress) override {
     WrappedBackend::collect(on_progress);
     for (const auto& [program, block] : requests_) {
       for (std::size_t row = area_.rows.begin; program == damaged_ && row < area_.rows.end; ++row) {
@@ -32,6 +33,7 @@ class FaultyBackend final : public WrappedBackend {
         }
       }
     }
+    return {};
   }
 
  private:

@@ -2,9 +2,8 @@
 find_package(Thrust REQUIRED CONFIG HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake/thrust")
 thrust_create_target(ThrustHost HOST CPP DEVICE CPP)
 
-add_library(cuda-double MODULE ${BEDGRAM_CUDA_HOST_SOURCES} cublas.cpp kernels.cpp runtime.cpp)
-set_source_files_properties(${BEDGRAM_CUDA_HOST_SOURCES} PROPERTIES UNITY_GROUP host)
-set_source_files_properties("${PROJECT_SOURCE_DIR}/cuda/device.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(cuda-double MODULE waits.cpp ${BEDGRAM_CUDA_HOST_SOURCES} cublas.cpp kernels.cpp runtime.cpp)
+set_source_files_properties(waits.cpp ${BEDGRAM_CUDA_HOST_SOURCES} PROPERTIES UNITY_GROUP host)
 target_include_directories(cuda-double PRIVATE . "${PROJECT_SOURCE_DIR}/cuda")
 target_include_directories(cuda-double SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
   $<TARGET_PROPERTY:ThrustHost,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -16,6 +15,9 @@ set_target_properties(cuda-double PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_
 set_source_files_properties(runtime.cpp PROPERTIES COMPILE_OPTIONS -Wno-sign-conversion)
 # The products check their own bounds, and would be most of a sanitizer's time.
 set_source_files_properties(cublas.cpp PROPERTIES COMPILE_OPTIONS "-Wno-sign-conversion;-O3;-fno-sanitize=all")
-# All waits are in this file.
-set_source_files_properties("${PROJECT_SOURCE_DIR}/cuda/device.cpp" PROPERTIES COMPILE_OPTIONS
-  "-include;${CMAKE_CURRENT_SOURCE_DIR}/waits.hpp")
+set_source_files_properties(kernels.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
+
+add_executable(copy-rates-on-double ../gpu/copy_rates.cpp runtime.cpp)
+target_compile_features(copy-rates-on-double PRIVATE cxx_std_20)
+target_include_directories(copy-rates-on-double SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+set_target_properties(copy-rates-on-double PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

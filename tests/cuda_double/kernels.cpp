@@ -1,1 +1,9 @@
-#include "kernels.cu"  // NOLINT(bugprone-suspicious-include)
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "kernels/finish.cu"
+#include "kernels/freivalds.cu"
+#include "kernels/missing_calls.cu"
+#include "kernels/survey.cu"
+#include "kernels/survivors.cu"
+#include "kernels/thin_products.cu"
+#include "kernels/unpack.cu"
+// NOLINTEND(bugprone-suspicious-include)

@@ -5,7 +5,9 @@
 #include <cstdlib>
 #include <regex>
 
+#include "bedgram/products.hpp"
 #include "products/checked_multiplier.hpp"
+#include "stats/survey.hpp"
 #include "support/fixtures.hpp"
 #include "support/gpu_double.hpp"
 
@@ -29,7 +31,7 @@ class Gpu : public WithFiles {
   [[nodiscard]] Result on(Device device, const Context& context = {}) const {
     const Fileset fileset({prefix});
     const Genotypes selection = all_of(fileset);
-    return grm_of(selection, {}, context, choose_backend(device, 1, 1, settings));
+    return grm_of(selection, {}, context, choose_backend(device, 1, 1, 16, settings));
   }
 
   [[nodiscard]] bool is_right(const Result& result) const {
@@ -45,18 +47,46 @@ class Gpu : public WithFiles {
     EXPECT_THAT(result.report.summary.back().text, mentions(cause));
   }
 
+  [[nodiscard]] BackendChoice cards() const { return {{gpu_backend(settings)}}; }
+
   void cancel_a_job() const {
-    const std::size_t before = cuda.products[1];
-    const auto stop_once_it_multiplies = [&](double) {
-      if (cuda.products[1] > before + 2) throw std::logic_error("stop");
-      usleep(50000);  // so that the next report is due at once
+    struct Slow final : GrmSink {
+      // So that a report of progress is due.
+      void write(const GrmBlock& /*block*/, const ParallelFor& /*parallel_for*/) override {
+        usleep(60000);
+      }
+    } sink;
+
+    const auto stop_once_it_multiplies = [&, before = log.int8_multiply_adds.load()](double) {
+      if (log.int8_multiply_adds > before) throw std::logic_error("stop");
     };
-    EXPECT_THROW(std::ignore = on(Device::cuda, {.on_progress = stop_once_it_multiplies}),
+    const Fileset fileset({prefix});
+    const BackendChoice backends = cards();
+    EXPECT_THROW(compute_grm(all_of(fileset), {}, {.on_progress = stop_once_it_multiplies}, sink,
+                             {.backends = &backends}),
                  std::logic_error);
   }
 
+  // Only the first sample misses a call, at the second of three variants.
+  std::vector<double> sums_of(const Program& program) {
+    write(kTWithMissingCall);
+    const Fileset fileset({prefix});
+    const Indices samples = all_indices(fileset.samples().size());
+    const Indices variants = all_indices(3);
+    Team team({});
+    const std::unique_ptr<Backend> backend =
+        gpu_backend({.most_devices = 1, .sparse_rate = 1})(team);
+    backend->load(backend->accept({{&fileset, samples, variants}, {&program, 1}}));
+    std::vector<double> values(64 * 64);
+    backend->submit({{{0, {{{0, samples.size()}, {0, samples.size()}}, values.data(), 64}}}});
+    backend->collect([](double) {});
+    return values;
+  }
+
   cuda_double::Control& cuda = use_cuda_double();
-  GpuSettings settings{.smallest_job = 0, .largest_tile = 64, .depth = 128, .staging_bytes = 2048};
+  GpuLog log;
+  GpuSettings settings{
+      .smallest_job = 0, .largest_tile = 64, .depth = 128, .staging_bytes = 2048, .log = &log};
   Random random{37};
   oracle::Grm exact;
 };
@@ -73,36 +103,136 @@ TEST_F(Gpu, IsChosenForLargeJobsOnly) {
   EXPECT_EQ(cuda.calls, 0);
 }
 
-TEST_F(Gpu, SharesTheTilesAmongTheCards) {
-  std::ignore = on(Device::cuda);
-  EXPECT_GT(cuda.products[1], 10);
-  EXPECT_GT(cuda.products[0], 10);
+TEST_F(Gpu, IsDeclinedIfTheCpuIsFaster) {
+  const cuda_double::Card t4{.capability = 75, .multiprocessors = 40, .float64_slower = 32};
+  const auto device_for = [&](std::size_t threads, Device device = Device::automatic) {
+    return grm({}, {}, choose_backend(device, 1, 1, threads, settings)).summary();
+  };
+  cuda.cards = {t4};
+  EXPECT_THAT(device_for(16), mentions({"Ran on 1 GPU"}));
+  EXPECT_THAT(device_for(128), mentions({"Ran on CPU", "slower than the CPU", "int8"}));
+  EXPECT_THAT(device_for(128, Device::cuda), mentions({"Ran on 1 GPU"}));
+  cuda.cards = {t4, t4};
+  EXPECT_THAT(device_for(128), mentions({"Ran on 2 GPUs"}));
+  cuda.int8 = Int8::refused;
+  EXPECT_THAT(device_for(16), mentions({"Ran on CPU", "slower than the CPU", "float64"}));
+  cuda.cards = {{}};
+  EXPECT_THAT(device_for(16), mentions({"Ran on 1 GPU", "float64"}));
+}
+
+TEST_F(Gpu, EachCardHasAThreadAndItsShareOfTheTiles) {
+  cuda.cards.resize(3);
+  use(500, 100, 0);
+  EXPECT_TRUE(is_right(on(Device::cuda)));
+  std::set<std::thread::id> threads;
+  for (int card = 0; card < 3; ++card) {
+    EXPECT_GT(4 * cuda.products[card], cuda.int8_products);
+    // The calling thread has tried the card out.
+    EXPECT_EQ(cuda.multipliers[card].size(), 2);
+    threads.merge(cuda.multipliers[card]);
+  }
+  EXPECT_EQ(threads.size(), 4);
+}
+
+// The host is held up at each tile until the card's thread has queued all products of the next.
+TEST_F(Gpu, TheNextTileIsQueuedBeforeTheLastIsCollected) {
+  use(192, 100, 0);
+  const Fileset fileset({prefix});
+  const Genotypes genotypes = all_of(fileset);
+  constexpr Levels kDosages{0b00'01'00'10};
+  const Program program{.groups = {{1, std::vector<Term>(300, {0, 1, 1, kDosages, kDosages})}}};
+  Team team({});
+  settings.most_devices = 1;
+  const std::unique_ptr<Backend> backend = gpu_backend(settings)(team);
+  backend->load(backend->accept({genotypes.view(), {&program, 1}}));
+  std::vector<double> values(64 * 64);
+  const std::vector<Area> tiles{
+      {{64, 128}, {0, 64}}, {{128, 192}, {0, 64}}, {{128, 192}, {64, 128}}};
+  ASSERT_GE(backend->queue_length(), tiles.size());
+  for (const Area& tile : tiles) backend->submit({{{0, {tile, values.data(), 64}}}});
+
+  for (std::size_t queued = 2; queued <= 3; ++queued) {
+    const std::size_t wanted = queued * 64 * 64 * 300;
+    for (int wait = 0; wait < 60000 && log.int8_multiply_adds < wanted; ++wait) usleep(1000);
+    EXPECT_EQ(log.int8_multiply_adds, wanted);
+    backend->collect([](double) {});
+  }
+}
+
+TEST_F(Gpu, AJobWritesATileWhileTheNextTwoAreQueued) {
+  struct Waiting final : GrmSink {
+    void write(const GrmBlock& /*block*/, const ParallelFor& /*parallel_for*/) override {
+      const std::size_t wanted = std::min<std::size_t>(6, ahead.size() + 2);
+      for (int wait = 0; wait < 60000 && log->dense_tiles < wanted; ++wait) usleep(1000);
+      ahead.push_back(log->dense_tiles);
+    }
+
+    GpuLog* log = nullptr;
+    std::vector<std::size_t> ahead;
+  } sink;
+
+  sink.log = &log;
+  settings.most_devices = 1;
+  const Fileset fileset({prefix});
+  const BackendChoice backends = cards();
+  compute_grm(all_of(fileset), {}, {}, sink, {.backends = &backends});
+  EXPECT_THAT(sink.ahead, testing::ElementsAre(2, 3, 4, 5, 6, 6));
 }
 
 TEST_F(Gpu, TilesCardsMemoryAndStreamOrderChangeNoBit) {
-  for (const double missing_rate : {0.01, 0.2}) {
-    use(150, 400, missing_rate);
-    settings.largest_tile = 256;
-    settings.most_devices = 1;
-    settings.keep_codes = true;
-    const Result plain = on(Device::cuda);
-    EXPECT_THAT(plain.summary(), mentions({"1 GPU", "tiles of 192"}));
-    settings.most_devices = 2;
-    for (const Eager eager : {Eager::none, Eager::uploads, Eager::compute}) {
+  use(150, 400, 0.04);
+  const GpuSettings tiled = settings;
+  for (const Precision precision : {Precision::single, Precision::full}) {
+    settings = {.most_devices = 1};
+    const Result plain = grm({.precision = precision}, {}, cards());
+    EXPECT_THAT(plain.summary(), mentions({"1 GPU", "tiles of 192", "kept on the device"}));
+    for (const Eager eager : {Eager::none, Eager::uploads, Eager::compute, Eager::downloads}) {
       for (const bool keep_codes : {true, false}) {
         cuda.eager = eager;
+        settings = tiled;
         settings.keep_codes = keep_codes;
-        settings.largest_tile = keep_codes ? 128 : 64;
-        EXPECT_TRUE(on(Device::cuda).values == plain.values);
+        settings.keep_tile_codes = eager == Eager::none;
+        settings.sparse_rate = eager == Eager::compute ? 0 : 0.03;
+        EXPECT_TRUE(grm({.precision = precision}, {}, cards()).values == plain.values);
       }
     }
   }
 }
 
+TEST_F(Gpu, ItsSurveysHaveTheBitsOfTheHosts) {
+  use(203, 1301, 0.1);
+  const Fileset fileset({prefix});
+  const Genotypes genotypes = all_of(fileset);
+  Team team({});
+  const std::unique_ptr<Backend> backend = gpu_backend(settings)(team);
+  Surveyor& surveyor = *backend->surveyor();
+  surveyor.hold(genotypes.view());
+  Indices some = all_indices(1301);
+  std::ranges::shuffle(some, random);
+  some.resize(1111);
+  const View view{&fileset, genotypes.samples(), some};
+  ASSERT_TRUE(surveyor.has(view));
+  EXPECT_FALSE(surveyor.has(view.only_samples({0, 200})));
+
+  EXPECT_TRUE(std::ranges::equal(surveyor.count_by_variant(view), count_by_variant(view, Context{}),
+                                 {}, &Counts::by_code, &Counts::by_code));
+  const auto table_of = [](std::size_t variant) {
+    Random own(variant);
+    SumTable table;
+    for (Sums& sums : table)
+      std::ranges::generate(sums, [&] { return std::normal_distribution()(own); });
+    return table;
+  };
+  const SampleSums found = surveyor.sum_by_sample(view, 512, table_of);
+  const SampleSums expected = Survey(team).sum_by_sample(view, 512, table_of);
+  EXPECT_EQ(found.totals, expected.totals);
+  EXPECT_EQ(found.largest, expected.largest);
+}
+
 TEST_F(Gpu, ASmallCardGetsSmallerTilesAndThenStreams) {
   settings = {.most_devices = 1, .depth = 1024};
   use(500, 40, 0);
-  cuda.cards = {{.memory = 1 << 20}};
+  cuda.cards = {{.memory = 2 << 20}};
   Result result = on(Device::cuda);
   EXPECT_TRUE(is_right(result));
   EXPECT_THAT(result.summary(), mentions({"tiles of 256"}));
@@ -114,65 +244,161 @@ TEST_F(Gpu, ASmallCardGetsSmallerTilesAndThenStreams) {
   EXPECT_THAT(result.summary(), mentions({"streamed"}));
 }
 
-TEST_F(Gpu, KeptCodesAreUploadedOnceWhileItComputes) {
-  use(256, 2000, 0);
-  settings.most_devices = 1;
-  settings.staging_bytes = 1 << 20;
-  EXPECT_THAT(on(Device::cuda).summary(), mentions({"kept on the device"}));
-  const std::size_t start_up = 192 * 2048;
-  const std::size_t codes = 256 / 4 * 2000;
-  EXPECT_LT(cuda.bytes_uploaded, start_up + 2 * codes);
+// Besides the codes, a variant has 4 bytes in each step, and its tables: 128 bytes for each of the
+// two surveys, and some for its terms and its missing calls.
+TEST_F(Gpu, MovesTheCodesOnceAndTheEntriesAsFloats) {
+  use(2048, 300, 0.01);
+  cuda.cards = {{.memory = 100 << 20}};
+  settings = {.largest_tile = 1024, .staging_bytes = 1 << 16, .log = &log};
+  const GrmOptions options{
+      .method = "vanraden", .missing = MissingRule::pairwise, .precision = Precision::single};
+  EXPECT_THAT(grm(options, {}, cards()).summary(), mentions({"kept on the device"}));
+  const std::size_t offsets = 4 * 2048 * sizeof(double);
+  EXPECT_LT(log.bytes_up, (2048 / 4 + 420) * 300 + offsets);
+  EXPECT_NEAR(static_cast<double>(log.bytes_down) / (2048 * 2049 / 2), 4 + 4, 0.2);
+  EXPECT_EQ(cuda.bytes_uploaded, log.bytes_up + 192 * 2048);  // with the start-up test's
+  EXPECT_EQ(cuda.bytes_downloaded, log.bytes_down + 8);
+}
+
+TEST_F(Gpu, StreamedCodesAreUploadedOnceATileWhileItComputes) {
+  use(256, 2000, 0.01);
+  settings = {.most_devices = 1, .depth = 256, .keep_codes = false, .log = &log};
+  EXPECT_THAT(on(Device::cuda).summary(), mentions({"tiles of 256", "streamed"}));
+  EXPECT_LT(log.bytes_up, (256 / 4 + 100) * 2000);
   EXPECT_GT(cuda.uploads_beside_compute, 4);
 }
 
-TEST_F(Gpu, ALargeTileOnTheDiagonalIsDoneInBands) {
+// It has several slices on the diagonal, and several lists for each variant.
+TEST_F(Gpu, ALargeTile) {
   settings = {.most_devices = 1};
-  cuda.cards[0].memory = 200 << 20;
-  use(2150, 6, 0.1);
+  cuda.cards[0].memory = 700 << 20;
+  use(4200, 4, 0.1);
   const Result result = on(Device::cuda);
   EXPECT_TRUE(is_right(result));
-  EXPECT_THAT(result.summary(), mentions({"tiles of 2,176"}));
+  EXPECT_THAT(result.summary(), mentions({"tiles of 4,224"}));
 }
 
 // Every term is as large as it can be, and there are more of them than an int32 can sum.
-TEST_F(Gpu, TheLongestPanelDoesNotOverflow) {
-  write(kT);
-  const Fileset fileset({prefix});
-  const Indices all = all_indices(3);
-  Team team({});
-  const std::unique_ptr<Backend> backend = gpu_backend({.most_devices = 1})(team);
+TEST_F(Gpu, TheLongestStretchDoesNotOverflow) {
   constexpr std::size_t kTerms = 140000;
   constexpr Levels kTwos{0b10'10'00'10};
-  const Program program{.groups = {{1, std::vector<Term>(kTerms, {0, 63, 63, kTwos, kTwos})}}};
-  backend->load({&fileset, all, all}, {&program, 1}, 64);
-  std::vector<double> values(64 * 64);
-  backend->submit({{0, {{{0, 3}, {0, 3}}, values.data(), 64}}});
-  backend->collect([](double) {});
-  EXPECT_EQ(values[64], 126.0 * 126 * kTerms);
+  EXPECT_EQ(sums_of({.groups = {{1, std::vector<Term>(kTerms, {0, 63, 63, kTwos, kTwos})}}})[64],
+            126.0 * 126 * kTerms);
 }
 
+// A step's worth of the lowest digits, times the highest levels.
+TEST_F(Gpu, TheLongestListDoesNotOverflow) {
+  constexpr std::int64_t kWeight = -128 * (1 + 256 + 65536);
+  cuda.cards[0].memory = 100 << 20;
+  Program program{.chunks = std::vector<Chunk>(256, {Indices(512, 1), 0, 0, true, true})};
+  program.rates_of = [](Index) { return Rates{0, 0.5}; };
+  program.table_of = [&](Index) {
+    WholeTable table{};
+    for (const unsigned code : {kTwoCopies, kNoCopy}) table[code][kMissing] = 3 * kWeight;
+    table[kOneCopy][kMissing] = kWeight;
+    return table;
+  };
+  EXPECT_EQ(sums_of(program)[64 * 3], 3.0 * kWeight * 256 * 512);
+}
+
+TEST_F(Gpu, MissingCallsTakeNoTermsUnlessTheyAreMany) {
+  const auto terms = [&](double rate, const char* method) {
+    use(64, 3000, rate);
+    log.int8_multiply_adds = 0;
+    const Report report = grm({.method = method}, {}, cards()).report;
+    return fraction(log.int8_multiply_adds, 64 * 65 / 2 * report.variants_used);
+  };
+  EXPECT_EQ(terms(0.01, "vanraden"), 1);
+  EXPECT_EQ(terms(0.01, "king"), 1);
+  EXPECT_NEAR(terms(0.2, "king"), 6, 0.1);
+}
+
+TEST_F(Gpu, AScreenTakesOneTermAndBringsBackItsSurvivorsAlone) {
+  cuda.cards = {{.memory = 100 << 20}, {.memory = 100 << 20}};
+  settings = {.log = &log};
+  constexpr std::size_t kSamples = 5000;
+  Calls genotypes =
+      with_relatives(random_genotypes(kSamples, 700, 0.1, 0.005, random), 100, random);
+  write(genotypes);
+  const Fileset fileset({prefix});
+  const BackendChoice backends = cards();
+  for (const GrmOptions& options :
+       {GrmOptions{.cutoff = 0.3}, {.method = "king", .cutoff = 0.15}}) {
+    PairSink sink(options.cutoff.value(), 1 << 30);
+    PairSink on_cpu(options.cutoff.value(), 1 << 30);
+    const Genotypes all = all_of(fileset);
+    GrmJob job(all, options, {}, {.backends = &backends});
+    log.bytes_down = log.int8_multiply_adds = 0;
+    job.run(sink, {0, kSamples});
+    compute_grm(all, options, {.device = Device::cpu}, on_cpu);
+    EXPECT_GT(sink.entries.size(), kSamples + 50);
+    EXPECT_TRUE(std::ranges::equal(sink.entries, on_cpu.entries, {}, &SparseEntry::place,
+                                   &SparseEntry::place));
+    constexpr std::size_t kEntries = kSamples * (kSamples + 1) / 2;
+    EXPECT_EQ(log.int8_multiply_adds, kEntries * 700);
+    EXPECT_LT(log.bytes_down, kEntries * sizeof(float) / 100);
+    EXPECT_EQ(log.dense_tiles, 0);
+  }
+}
+
+// A screen that fills them must stay within its bound, which the self-check tests for each
+// survivor.
+TEST_F(Gpu, AScreenLosesNoPairThatEqualsItsCutoff) {
+  for (const double rate : {0.005, 0.08}) {
+    Calls genotypes = random_genotypes(130, 3000, 0.01, rate, random);
+    write(with_relatives(genotypes, 30, random));
+    for (const char* method : {"standardized", "vanraden", "king"}) {
+      GrmOptions options{.method = method, .precision = Precision::single};
+      std::vector<double> values = grm(options, {}, cards()).values;
+      std::ranges::sort(values, std::greater{});
+      options.cutoff = values[130 + 2 * 15];
+      log.dense_tiles = 0;
+      require_pairs_of_dense(options, {}, cards());
+      EXPECT_EQ(log.dense_tiles, 6) << method << " " << rate;  // of the dense job
+    }
+  }
+}
+
+TEST_F(Gpu, AHopelessScreenIsSeldomTried) {
+  use(640, 64, 0);
+  settings.most_devices = 1;
+  const GrmOptions options{.method = "vanraden", .cutoff = 0.01};
+  const Report report = require_pairs_of_dense(options, {}, cards());
+  EXPECT_EQ(log.dense_tiles, 2 * 55);
+  EXPECT_LT(fraction(log.int8_multiply_adds, 640 * 641 / 2 * report.variants_used), 2.25);
+}
+
+// Without a wait, a kernel may read poison as an index. So each is tried in a process of its own.
 TEST_F(Gpu, NoWaitCanBeRemoved) {
-  // Without a wait, kernels read poison: as rows it would overflow, and as an index crash.
-  settings.sparse_rate = 0;
-  settings.keep_codes = false;
-  const auto all_is_well = [&] {
-    try {
+  const auto run_all = [&] {
+    for (const Eager eager : {Eager::none, Eager::uploads, Eager::downloads}) {
+      cuda.eager = eager;
+      settings.keep_codes = eager != Eager::uploads;
       const Result result = on(Device::cuda);
-      cancel_a_job();
-      return is_right(result) && mentions({"int8, tiles"}).Matches(result.summary()) &&
-             std::exchange(cuda.violations, {}).empty();
+      if (!is_right(result) || !mentions({"int8, tiles"}).Matches(result.summary())) return false;
+    }
+    cancel_a_job();
+    return cuda.violations.empty();
+  };
+  use(70, 300, 0.02);
+  settings.keep_tile_codes = false;
+  ASSERT_TRUE(run_all());
+  const std::set<std::string> waits = cuda.waits;
+  EXPECT_EQ(waits.size(), 7);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // A process that crashes leaves its files behind.
+  setenv("TMPDIR", folder.c_str(), 1);
+  const auto status_without = [&](const std::string& wait) {
+    cuda.ignored_wait = wait;
+    try {
+      return run_all() ? 0 : 1;
     } catch (const Error&) {
-      return false;
+      return 1;
     }
   };
-  ASSERT_TRUE(all_is_well());
-  const std::set<int> waits = cuda.waits;
-  EXPECT_EQ(waits.size(), 5);
-  for (const int wait : waits) {
-    cuda = {.ignored_wait = wait};
-    EXPECT_FALSE(all_is_well());
-    cuda.violations.clear();
-  }
+  for (const std::string& wait : waits) EXPECT_DEATH(_exit(status_without(wait)), "") << wait;
+  EXPECT_EXIT(_exit(status_without("")), testing::ExitedWithCode(0), "");
+  setenv("TMPDIR", folder.parent_path().c_str(), 1);
 }
 
 TEST_F(Gpu, Float64TakesOverIfInt8IsRefusedOrWrong) {
@@ -187,17 +413,43 @@ TEST_F(Gpu, Float64TakesOverIfInt8IsRefusedOrWrong) {
   }
 }
 
+// The self-check looks at two entries of a tile, and would nearly always miss this one.
+TEST_F(Gpu, OneWrongEntryInAnyShapeOfProductStopsTheJob) {
+  use(150, 300, 0);
+  settings.largest_tile = 128;
+  settings.most_devices = 1;
+  const GrmOptions options{.method = "vanraden"};
+  std::ignore = grm(options, {}, cards());
+  std::set<cuda_double::GemmShape> shapes = cuda.shapes;
+  std::erase_if(shapes, [](const cuda_double::GemmShape& shape) { return shape.k == 2048; });
+  EXPECT_EQ(shapes.size(), 6);
+  EXPECT_EQ(log.verified_products, 6);
+  for (const cuda_double::GemmShape& shape : shapes) {
+    cuda.wrong_shape = shape;
+    EXPECT_THAT(refusal(Fault::self_check, [&] { std::ignore = grm(options, {}, cards()); }),
+                mentions({"cuBLAS got an int8 product wrong", "Test double 0"}));
+  }
+}
+
 // The probe that fails must be one off the diagonal, where the exact sums of the samples cannot
 // help.
 TEST_F(Gpu, TheSelfCheckStopsACardThatGoesWrongLater) {
-  cuda.int8 = Int8::wrong_once;
-  const std::string message =
-      refusal(Fault::self_check, [&] { std::ignore = on(Device::automatic); });
+  use(128, 100, 0);
+  settings.most_devices = 1;
+  const auto failure = [&] {
+    // Two products try the card out, and the next is that of the first tile.
+    cuda = {.wrong_product = 4};
+    return refusal(Fault::self_check,
+                   [&] { std::ignore = grm({.method = "vanraden"}, {}, cards()); });
+  };
+  const std::string message = failure();
   std::smatch samples;
   ASSERT_TRUE(std::regex_search(message, samples, std::regex("samples (\\d+) and (\\d+)")))
       << message;
   EXPECT_NE((std::stoi(samples[1]) - 1) / 64, (std::stoi(samples[2]) - 1) / 64);
   EXPECT_THAT(message, mentions({"self-check failed", "Test double 0"}));
+  settings.verifies_all = true;
+  EXPECT_THAT(failure(), mentions({"cuBLAS got an int8 product wrong"}));
 }
 
 TEST_F(Gpu, AnErrorInAnyCallIsNeverAWrongResult) {
@@ -220,31 +472,46 @@ TEST_F(Gpu, AnErrorInAnyCallIsNeverAWrongResult) {
   EXPECT_GT(failures, 70);
 }
 
-TEST_F(Gpu, MultipliesOnlyWithManyColumnsAndInAnyMemory) {
+TEST_F(Gpu, MultipliesIfThatIsFasterAndInAnyMemory) {
+  use(600, 4000, 0.01);
   const Fileset fileset({prefix});
   const Genotypes selection = all_of(fileset);
   Team team({});
-  const auto start = [&](std::size_t columns) {
-    return std::make_unique<CheckedMultiplier>(
-        selection.view(), std::vector<CodeValues>(400, {2, 0, 1, 0}),
-        choose_multiplier(Device::automatic,
-                          product_gains_from_gpu(selection.view(), columns, settings), settings),
-        team);
+  const std::vector<double> ones(4000 * 40, 1);
+  std::vector<double> result(600 * 40);
+  const auto multiply = [&](Device device, std::size_t columns) {
+    const bool gains = product_gains_from_gpu(selection.view(), columns, {}, settings);
+    CheckedMultiplier multiplier(selection.view(), std::vector<CodeValues>(4000, {2, 0, 1, 0}),
+                                 choose_multiplier(device, gains, 16, settings), team);
+    multiplier.times({ones.data(), columns, 4000}, {result.data(), columns, 600}, [](double) {});
+    return multiplier.describe().description + multiplier.describe().why_no_gpu;
   };
-  const std::vector<double> ones(400 * 300, 1);
-  std::vector<double> result(150 * 300);
-  const auto multiply = [&] {
-    const auto multiplier = start(300);
-    multiplier->times({ones.data(), 300, 400}, {result.data(), 300, 150}, [](double) {});
-    return multiplier->describe().description;
+  EXPECT_THAT(multiply(Device::automatic, 1), mentions({"CPU", "too small"}));
+  EXPECT_THAT(multiply(Device::automatic, 40), mentions({"1 GPU", "float64", "kept"}));
+  cuda.cards = {{.memory = 1500000}};
+  EXPECT_THAT(multiply(Device::cuda, 40), mentions({"streamed"}));
+  EXPECT_THAT(multiply(Device::automatic, 40), mentions({"CPU", "do not fit"}));
+  cuda.cards = {{.capability = 75, .multiprocessors = 40, .float64_slower = 32}};
+  EXPECT_THAT(multiply(Device::automatic, 40), mentions({"CPU", "slower"}));
+}
+
+TEST_F(Gpu, ASecondProductUploadsOnlyItsOperand) {
+  const Fileset fileset({prefix});
+  Genotypes genotypes = all_of(fileset);
+  genotypes.scaling = Scaling{std::vector(400, 0.5), std::vector(400, 1.0)};
+  const GrmOperator z(genotypes);
+  const std::vector<double> operand(400 * 4, 1);
+  std::vector<double> result(400 * 4);
+  const auto bytes_for = [&](bool transposed, std::size_t columns) {
+    const std::size_t rows = transposed ? 150 : 400;
+    cuda.bytes_uploaded = 0;
+    multiply({&z, 0, transposed}, {Columns<const double>{operand.data(), columns, rows}, rows},
+             {result.data(), columns, 400}, {.device = Device::cuda});
+    return cuda.bytes_uploaded;
   };
-  EXPECT_THAT(start(1)->describe().description, mentions({"CPU"}));
-  cuda.cards = {{.memory = 500000}};
-  EXPECT_THAT(multiply(), mentions({"1 GPU", "float64"}));
-  cuda.float64_fault = 1e-3;
-  EXPECT_THAT(refusal(Fault::self_check, multiply), mentions({"Test double 0"}));
-  cuda.cards.clear();
-  EXPECT_THAT(multiply(), mentions({"CPU"}));
+  EXPECT_GT(bytes_for(false, 1), 400 * 150 / 4);
+  EXPECT_EQ(bytes_for(false, 1), 400 * sizeof(double));
+  EXPECT_EQ(bytes_for(true, 4), 4 * 150 * sizeof(double));
 }
 
 TEST_F(Gpu, AJobCanBeCancelledWhileTheCardsWork) { cancel_a_job(); }
@@ -286,10 +553,9 @@ TEST_F(Gpu, NoCodeForTheCard) {
 TEST_F(Gpu, OutOfMemory) {
   cuda.cards = {{.memory = 1000}};
   expect_no_gpu({"out of memory"});
-  cuda.cards = {{.memory = 500000}};
-  settings.depth = 8192;
+  cuda.cards = {{.memory = 600000}};
   use(20, 9000, 0.3);
-  expect_no_gpu({"out of memory", "needs at least", "488.3 KiB is free"});
+  expect_no_gpu({"out of memory", "needs at least", "585.9 KiB is free"});
 }
 
 TEST_F(Gpu, AModuleThatCannotBeLoaded) {

@@ -8,16 +8,18 @@
 namespace bedgram::test {
 namespace {
 
-// Counts are added, so that an entry that arrives twice shows.
+// Counts are added, so that an entry that arrives twice shows. With a cutoff, only the entries that
+// a sparse matrix has are set.
 class CountingSink final : public GrmSink {
  public:
-  explicit CountingSink(std::vector<Result>& results)
-      : results_(results), matrices_(pointers_to(results)) {}
+  CountingSink(std::vector<Result>& results, std::optional<double> cutoff)
+      : results_(results), cutoff_(cutoff), matrices_(pointers_to(results)) {}
 
   void write(const GrmBlock& block, const ParallelFor& parallel_for) override {
-    matrices_.write(block, parallel_for);
     Result& result = results_[block.matrix];
     ++result.blocks;
+    if (cutoff_) return write_kept(block, *cutoff_, result);
+    matrices_.write(block, parallel_for);
     for (std::size_t row = block.area.rows.begin; row < block.area.rows.end; ++row) {
       const Range columns = block.columns_of(row);
       for (std::size_t column = columns.begin; column < columns.end; ++column) {
@@ -31,6 +33,14 @@ class CountingSink final : public GrmSink {
   }
 
  private:
+  static void write_kept(const GrmBlock& block, double cutoff, Result& result) {
+    for (std::size_t row = block.area.rows.begin; row < block.area.rows.end; ++row) {
+      block.for_each_kept(cutoff, row, [&](std::size_t column, double value) {
+        result.values[column * result.side + row] = value;
+      });
+    }
+  }
+
   static std::vector<double*> pointers_to(std::vector<Result>& results) {
     std::vector<double*> pointers;
     pointers.reserve(results.size());
@@ -39,6 +49,7 @@ class CountingSink final : public GrmSink {
   }
 
   std::vector<Result>& results_;
+  std::optional<double> cutoff_;
   MatrixSink matrices_;
 };
 
@@ -63,6 +74,15 @@ Calls random_genotypes(std::size_t samples, std::size_t variants, double lowest_
       }
       if (uniform(random) < missing_rate) call = kNa;
     }
+  }
+  return genotypes;
+}
+
+Calls with_relatives(Calls genotypes, std::size_t count, Random& random) {
+  for (std::size_t sample = 0; sample < count; ++sample) {
+    const std::size_t other = count + random() % (genotypes[0].size() - count);
+    for (std::size_t at = 0; at < genotypes.size() * sample / (count - 1); ++at)
+      genotypes[at][other] = genotypes[at][sample];
   }
   return genotypes;
 }
@@ -119,7 +139,7 @@ std::vector<Result> grms_of(const Genotypes& selection, const GrmOptions& option
                        name,
                        job.diagonal()});
   }
-  CountingSink sink(results);
+  CountingSink sink(results, options.cutoff);
   job.run(sink, {0, shape.rows});
   for (Result& result : results) result.report = job.report();
   return results;
@@ -205,6 +225,31 @@ Result Scratch::grm(const GrmOptions& options, const Context& context,
                     const BackendChoice& backends) const {
   const Fileset fileset({prefix});
   return grm_of(all_of(fileset), options, context, backends);
+}
+
+Report Scratch::require_pairs_of_dense(const GrmOptions& options, const Context& context,
+                                       const BackendChoice& backends) const {
+  GrmOptions whole = options;
+  whole.cutoff.reset();
+  const Result dense = grm(whole, {}, backends);
+  std::vector<std::tuple<Index, Index, double>> expected;
+  for (Index row = 0; row < dense.side; ++row) {
+    for (Index column = 0; column <= row; ++column) {
+      const double value = dense.values[row * dense.side + column];
+      if (value >= options.cutoff || row == column) expected.emplace_back(row, column, value);
+    }
+  }
+  const Fileset fileset({prefix});
+  PairSink sink(options.cutoff.value(), 1 << 30);
+  Report report = compute_grm(all_of(fileset), options, context, sink,
+                              {.backends = backends.preferred ? &backends : nullptr});
+  const auto as_tuple = [](const SparseEntry& one) {
+    return std::tuple(one.row, one.column, one.value);
+  };
+  if (std::ranges::equal(sink.entries, expected, {}, as_tuple)) return report;
+  throw std::runtime_error("The " + std::to_string(sink.entries.size()) +
+                           " sparse entries are not the " + std::to_string(expected.size()) +
+                           " dense ones.\n" + report.summary_text());
 }
 
 void Scratch::require_oracle_agrees(const Calls& genotypes, const char* method, MissingRule missing,

@@ -22,6 +22,9 @@ using Texts = std::vector<std::string>;
 Calls random_genotypes(std::size_t samples, std::size_t variants, double lowest_maf,
                        double missing_rate, Random& random);
 
+// The first `count` samples each give a later one a share of their calls, from none to all.
+Calls with_relatives(Calls genotypes, std::size_t count, Random& random);
+
 std::string bed_bytes(const Calls& genotypes);
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, const std::string& bytes);
@@ -89,6 +92,10 @@ struct Scratch {
   void require_oracle_agrees(const Calls& genotypes, const char* method, MissingRule missing,
                              const BackendMaker& backend = {},
                              const oracle::Given& given = {}) const;
+
+  // Throws unless the job with this cutoff gives the entries of the one without, bit for bit.
+  Report require_pairs_of_dense(const GrmOptions& options, const Context& context = {},
+                                const BackendChoice& backends = {}) const;
 
   std::filesystem::path folder;
   std::string prefix;

@@ -14,25 +14,22 @@ class WrappedBackend : public Backend {
 
   [[nodiscard]] Arithmetic arithmetic() const override { return real_->arithmetic(); }
 
-  [[nodiscard]] std::size_t best_side() const override { return real_->best_side(); }
+  std::size_t accept(const Work& work) override { return real_->accept(work); }
 
-  [[nodiscard]] bool is_asynchronous() const override { return real_->is_asynchronous(); }
-
-  [[nodiscard]] std::size_t working_bytes(const View& view, std::span<const Program> programs,
-                                          std::size_t side) const override {
-    return real_->working_bytes(view, programs, side);
+  [[nodiscard]] std::size_t working_bytes(std::size_t side) const override {
+    return real_->working_bytes(side);
   }
 
-  void load(const View& view, std::span<const Program> programs, std::size_t side) override {
-    real_->load(view, programs, side);
-  }
+  void load(std::size_t side) override { real_->load(side); }
+
+  [[nodiscard]] bool fills_meanwhile() const override { return real_->fills_meanwhile(); }
 
   [[nodiscard]] std::size_t tile_side() const override { return real_->tile_side(); }
 
-  void submit(std::vector<Request> requests) override { real_->submit(std::move(requests)); }
+  void submit(Order order) override { real_->submit(std::move(order)); }
 
-  void collect(const std::function<void(double)>& on_progress) override {
-    real_->collect(on_progress);
+  Outcome collect(const std::function<void(double)>& on_progress) override {
+    return real_->collect(on_progress);
   }
 
   void abandon() override { real_->abandon(); }

@@ -9,41 +9,20 @@ namespace {
 
 class Sparse : public WithFiles {
  protected:
-  // Some samples copy a share of another's calls, far away in the file.
   Calls with_relatives(std::size_t samples, std::size_t variants, double missing_rate) {
-    Calls genotypes = random_genotypes(samples, variants, 0.02, missing_rate, random);
-    for (std::size_t sample = 0; sample < 60; ++sample) {
-      const std::size_t other = 60 + random() % (samples - 60);
-      for (std::size_t at = 0; at < variants * sample / 59; ++at)
-        genotypes[at][other] = genotypes[at][sample];
-    }
-    return genotypes;
+    return test::with_relatives(random_genotypes(samples, variants, 0.02, missing_rate, random), 60,
+                                random);
   }
 
-  // Returns whether any block was screened.
+  // Returns whether every block was screened.
   bool expect_pairs_of_dense(GrmOptions options, double cutoff, const Context& context = {}) {
-    const Result dense = grm(options);
-    std::vector<std::tuple<Index, Index, double>> expected;
-    for (Index row = 0; row < dense.side; ++row) {
-      for (Index column = 0; column <= row; ++column) {
-        const double value = dense.values[row * dense.side + column];
-        if (value >= cutoff || row == column) expected.emplace_back(row, column, value);
-      }
-    }
-    const Fileset fileset({prefix});
-    PairSink sink(cutoff, 1 << 30);
     options.cutoff = cutoff;
-    report = compute_grm(all_of(fileset), options, context, sink);
-    EXPECT_TRUE(std::ranges::equal(
-        sink.entries, expected, {},
-        [](const PairSink::Entry& one) { return std::tuple(one.row, one.column, one.value); }))
-        << sink.entries.size() << " for " << expected.size() << " at " << cutoff;
+    const Report report = require_pairs_of_dense(options, context);
     return report.timing.host.of(Stage::survivors) > 0 &&
            report.timing.host.of(Stage::make_entries) == 0;
   }
 
   Random random{41};
-  Report report;
 };
 
 TEST_F(Sparse, HasExactlyTheDenseEntriesThatReachTheCutoff) {

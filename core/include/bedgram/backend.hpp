@@ -10,6 +10,7 @@
 #include "bedgram/program.hpp"
 #include "bedgram/range.hpp"
 #include "bedgram/report.hpp"
+#include "bedgram/surveyor.hpp"
 #include "bedgram/view.hpp"
 
 // The one interface that a device implements. It knows codes and tables, and no genetics.
@@ -21,8 +22,10 @@ struct Arithmetic {
   int number;  // that tells a stopped job's rows from those of another back end
   TermLimits terms;
 
-  // If it can screen: only one whose sums are exact can, as the host computes the survivors.
+  // If it can screen. Only one whose sums are exact can, as the survivors are summed another way.
   std::optional<TermLimits> screen_terms;
+
+  bool finishes = false;  // whether it takes a Division and a Sieve
 };
 
 // Blocks start at multiples of this, and their storage is padded to it in both directions.
@@ -39,10 +42,76 @@ struct Block {
   }
 };
 
+// What completes a program's sum for the samples i and j: of_row[i] + of_column[j].
+struct Offsets {
+  std::vector<double> of_row;
+  std::vector<double> of_column;
+
+  explicit Offsets(std::size_t samples = 0) : of_row(samples), of_column(samples) {}
+
+  // The two are added first, so that (i, j) and (j, i) get the same bits.
+  [[nodiscard]] double at(std::size_t row, std::size_t column) const {
+    return of_row[row] + of_column[column];
+  }
+};
+
+// Turns the sums of an order, each with its offsets, into entries. The first sum is divided by
+// `divisor` and, if there are others, by the last, which is the overlap. The second is a count, and
+// is the only other one to come back.
+struct Division {
+  std::vector<const Offsets*> offsets;  // for each request
+  double divisor = 1;
+  double least_overlap = 0;  // below it the entry is NaN
+  bool rounds_to_float = false;
+};
+
+// Tells by one cheap sum which pairs are worth the others. The diagonal always is.
+struct Sieve {
+  double sign = 1;
+  Offsets allowances;
+  std::vector<double> limits;  // for each sample
+
+  [[nodiscard]] bool drops(double sum, std::size_t row, std::size_t column) const {
+    return sign * sum + allowances.at(row, column) + std::min(limits[row], limits[column]) < 0;
+  }
+};
+
+// All that a job's orders have in common. What it points to must outlive their computation.
+struct Work {
+  View view;
+  std::span<const Program> programs;
+
+  // Only if Arithmetic::finishes, and then for every order.
+  const Division* division = nullptr;
+  const Sieve* sieve = nullptr;
+  std::size_t screen = 0;  // the program whose sums the sieve takes
+
+  std::size_t most_requests = 4;  // in an order
+};
+
 // A block that is to be overwritten with the sums of a program.
 struct Request {
   std::size_t program;
   Block block;
+};
+
+struct Order {
+  std::vector<Request> requests;  // for one area
+  std::vector<Pair> probes;       // that pass any sieve
+};
+
+// The pairs that passed the sieve, in any order. A probe may be there twice.
+struct Survivors {
+  std::vector<Pair> pairs;
+  std::vector<double> of_screen;
+  std::vector<std::vector<double>> of_request;  // without offsets, and not divided
+};
+
+struct Outcome {
+  // In place of the blocks, unless so many pairs passed that filling those was quicker.
+  std::optional<Survivors> survivors;
+
+  bool has_nan = false;  // among the entries of a division
 };
 
 class Backend {
@@ -52,31 +121,37 @@ class Backend {
   [[nodiscard]] virtual DeviceUse describe() const = 0;
   [[nodiscard]] virtual Arithmetic arithmetic() const = 0;
 
-  // Whether it works between submit() and collect(), so that a second set of blocks pays.
-  [[nodiscard]] virtual bool is_asynchronous() const = 0;
+  // Null if it keeps no genotypes of its own.
+  virtual Surveyor* surveyor() { return nullptr; }
 
-  // The block side beyond which nothing is gained, and the host memory that a side needs besides
-  // the blocks themselves.
-  [[nodiscard]] virtual std::size_t best_side() const = 0;
-  [[nodiscard]] virtual std::size_t working_bytes(const View& view,
-                                                  std::span<const Program> programs,
-                                                  std::size_t side) const = 0;
+  // Returns the block side beyond which nothing is gained.
+  virtual std::size_t accept(const Work& work) = 0;
 
-  // Gets ready for blocks up to `side`. The view and the programs must outlive their computation.
-  virtual void load(const View& view, std::span<const Program> programs, std::size_t side) = 0;
+  // After accept(): the host memory that a side needs besides the blocks themselves.
+  [[nodiscard]] virtual std::size_t working_bytes(std::size_t side) const = 0;
+
+  // Gets ready for blocks up to `side`.
+  virtual void load(std::size_t side) = 0;
 
   // After load(): the side of the squares that it cuts a block into. The self-check looks into
   // each.
   [[nodiscard]] virtual std::size_t tile_side() const = 0;
 
-  // Starts on some requests, and returns. An entry's bits do not depend on the block that it is
-  // computed in. collect() or abandon() must follow before the next call.
-  virtual void submit(std::vector<Request> requests) = 0;
+  // Whether it fills blocks between submit() and collect(), so that a second set of them pays.
+  [[nodiscard]] virtual bool fills_meanwhile() const = 0;
 
-  // Returns when their blocks are filled. `on_progress` gets the fraction that is done.
-  virtual void collect(const std::function<void(double)>& on_progress) = 0;
+  // How many orders it takes before the first is collected. With more than one, it touches an
+  // order's blocks only in collect(), so all may have the same.
+  [[nodiscard]] virtual std::size_t queue_length() const { return 1; }
 
-  // Returns when it no longer touches the blocks. It does not throw.
+  // Starts on an order, and returns. An entry's bits do not depend on the block that it is computed
+  // in.
+  virtual void submit(Order order) = 0;
+
+  // Returns when the oldest order is done. `on_progress` gets the fraction of it that is.
+  virtual Outcome collect(const std::function<void(double)>& on_progress) = 0;
+
+  // Drops all orders, and returns when it no longer touches their blocks. It does not throw.
   virtual void abandon() = 0;
 
   // Time on the devices themselves, which overlaps the host's.

@@ -33,6 +33,14 @@ struct GrmShape {
   }
 };
 
+struct SparseEntry {
+  Index row;
+  Index column;
+  double value;
+
+  [[nodiscard]] std::pair<Index, Index> place() const { return {row, column}; }
+};
+
 // Finished entries. `counts` holds the number of variants behind each, or is null if that is
 // `variant_count` everywhere.
 struct GrmBlock : Block {
@@ -41,13 +49,35 @@ struct GrmBlock : Block {
   std::size_t variant_count = 0;
   std::size_t matrix = 0;  // which of a LOCO job's
 
+  // A job with a cutoff may give these in place of `values`, which is then null. They are in order,
+  // and include all that reach the cutoff.
+  std::span<SparseEntry> listed;
+
   [[nodiscard]] Range columns_of(std::size_t row) const {
     return area.columns.within({0, shape.row_length(row)});
   }
 
-  // Whether a sparse matrix has the entry.
-  [[nodiscard]] bool reaches(double cutoff, std::size_t row, std::size_t column) const {
-    return values[offset(row, column)] >= cutoff || (shape.symmetric && row == column);
+  // Calls visit(column, value) for each entry of the row that it has.
+  template <typename Visit>
+  void for_each_in(std::size_t row, const Visit& visit) const {
+    if (values == nullptr) {
+      auto entry = std::ranges::lower_bound(listed, row, {}, &SparseEntry::row);
+      for (; entry != listed.end() && entry->row == row; ++entry)
+        visit(entry->column, entry->value);
+      return;
+    }
+    const Range columns = columns_of(row);
+    double* value = values + offset(row, columns.begin);
+    for (std::size_t column = columns.begin; column < columns.end; ++column)
+      visit(column, *value++);
+  }
+
+  // The same for those that a sparse matrix has.
+  template <typename Visit>
+  void for_each_kept(double cutoff, std::size_t row, const Visit& visit) const {
+    for_each_in(row, [&](std::size_t column, double value) {
+      if (value >= cutoff || (shape.symmetric && row == column)) visit(column, value);
+    });
   }
 };
 
@@ -79,21 +109,13 @@ class MatrixSink final : public GrmSink {
 // Keeps the entries that reach a cutoff, and the diagonal, in the order of their rows and columns.
 class PairSink : public GrmSink {
  public:
-  struct Entry {
-    Index row;
-    Index column;
-    double value;
-
-    [[nodiscard]] std::pair<Index, Index> place() const { return {row, column}; }
-  };
-
   // Throws once they take more than `most_bytes`.
   PairSink(double cutoff, std::size_t most_bytes) : cutoff_(cutoff), most_bytes_(most_bytes) {}
 
   void write(const GrmBlock& block, const ParallelFor& parallel_for) override;
   void end_band(Range rows, const ParallelFor& parallel_for) override;
 
-  std::vector<Entry> entries;
+  std::vector<SparseEntry> entries;
 
  private:
   double cutoff_;
@@ -123,6 +145,7 @@ class GrmJob {
     double sink_fraction = 0;  // for a sink that grows: of the memory that the job can do without
     bool fills_matrices = false;  // the sink is a MatrixSink, whose bytes the job adds
     Model* model = nullptr;       // if the caller has made it; the job takes it over
+    Tracer tracer;
   };
 
   // The genotypes and the options must outlive it.
@@ -171,7 +194,7 @@ Report compute_grm(const Genotypes& genotypes, const GrmOptions& options, const 
                    GrmSink& sink, const GrmJob::Setup& setup = {});
 
 struct SparseGrm {
-  std::vector<PairSink::Entry> entries;
+  std::vector<SparseEntry> entries;
   Indices variants;  // that were used, in the dataset
   Report report;
 };

@@ -51,9 +51,9 @@ struct GrmFiles {
 struct StoredGrm {
   std::span<const Sample> samples;
   std::span<const double> matrix;  // square; or empty, and then `entries` has its lower triangle
-  std::span<const PairSink::Entry> entries;  // in the order of their rows and columns
-  std::span<const double> counts;            // like `matrix`, one number for every pair, or empty
-  std::optional<double> cutoff;              // for a sparse format
+  std::span<const SparseEntry> entries;  // in the order of their rows and columns
+  std::span<const double> counts;        // like `matrix`, one number for every pair, or empty
+  std::optional<double> cutoff;          // for a sparse format
 };
 
 // The files get their names when the caller commits the `outputs`.
@@ -84,7 +84,7 @@ class GrmReader {
   void read(double* matrix, const Context& context) const;
 
   // Of a symmetric matrix, those of the lower triangle, in the order of their rows and columns.
-  [[nodiscard]] std::vector<PairSink::Entry> read_entries() const;
+  [[nodiscard]] std::vector<SparseEntry> read_entries() const;
 
  private:
   GrmFiles files_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "bedgram/backend.hpp"
@@ -43,6 +44,7 @@ class GrmOperator {
  private:
   Genotypes genotypes_;
   std::size_t expected_columns_;
+  mutable std::atomic<std::size_t> columns_so_far_ = 0;
 };
 
 }  // namespace bedgram

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -91,6 +92,10 @@ struct Program {
   // Whether each table equals its transpose, and has an even cell for two missing calls.
   bool is_symmetric = false;
 
+  // If any: a term counts a missing call as this level, times a or b and then rounded. That is all
+  // that the sum has for the missing calls of a factored variant, whatever its table says.
+  std::function<double(Index variant)> missing_level;
+
   Indices ignored_samples;  // in the source, ascending; their sums may be anything
 
   [[nodiscard]] std::size_t variant_count() const {
@@ -110,6 +115,16 @@ struct Program {
   }
 };
 
+// What a term's factor makes of Program::missing_level.
+inline int filled(int factor, double level) { return static_cast<int>(std::lrint(factor * level)); }
+
+// What a weighted product's table has for a missing call and a called one.
+enum class MissingCells {
+  nearest,       // the whole number that is nearest to each cell
+  proportional,  // one whole number, times the level of the call
+  filled,        // what the terms give with Program::missing_level, which only a screen can afford
+};
+
 // The terms that a back end does well with.
 struct TermLimits {
   int largest_a = 0;  // 0 asks for no terms
@@ -121,6 +136,8 @@ struct TermLimits {
   // rarer allele get none, and so do all if there are too few.
   double rarest_allele = 0;
   std::size_t fewest_variants = 0;
+
+  MissingCells missing_cells = MissingCells::nearest;
 };
 
 }  // namespace bedgram

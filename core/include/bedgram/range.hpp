@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -68,6 +69,14 @@ struct Pieces {
   bool operator==(std::default_sentinel_t /*end*/) const { return rest.size() == 0; }
 };
 
+struct Pair {
+  Index row;
+  Index column;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
+  auto operator<=>(const Pair&) const = default;
+};
+
 // A rectangle of a sample-by-sample matrix.
 struct Area {
   Range rows;
@@ -78,6 +87,11 @@ struct Area {
     const auto height = static_cast<double>(rows.size());
     return rows == columns ? height * (height + 1) / 2
                            : height * static_cast<double>(columns.size());
+  }
+
+  [[nodiscard]] bool has(Pair pair) const {
+    return pair.row >= rows.begin && pair.row < rows.end && pair.column >= columns.begin &&
+           pair.column < columns.end;
   }
 
   // The columns of a row that lie in the lower triangle.

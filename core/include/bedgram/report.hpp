@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,6 +30,7 @@ struct Finding {
 
 // What the calling thread of a GRM spends its time on.
 enum class Stage {
+  open_device,
   count_alleles,
   copy_genotypes,
   sum_by_sample,
@@ -41,7 +44,8 @@ enum class Stage {
   write,
 };
 
-inline constexpr std::array kStageNames{"count alleles",
+inline constexpr std::array kStageNames{"open the device",
+                                        "count alleles",
                                         "copy the genotypes",
                                         "sums by sample",
                                         "plan",
@@ -67,6 +71,12 @@ struct StageTime {
 
 void add_time(std::vector<StageTime>& times, std::string_view stage, double seconds);
 
+// Gets every stretch of time that the host or a device spent on one stage, on the job's calling
+// thread.
+using Instant = std::chrono::steady_clock::time_point;
+using Tracer =
+    std::function<void(std::string_view where, std::string_view stage, Instant begin, Instant end)>;
+
 struct DeviceUse {
   Device kind = Device::cpu;
   std::string description;
@@ -86,7 +96,6 @@ struct Report {
     StageSeconds host{};
     std::vector<StageTime> device;
     double parallel_seconds = 0;  // in loops that the threads share
-    std::size_t terms = 0;        // in the plan, for each pair of samples
   } timing;
 
   void note(std::string_view code, std::string text, std::vector<Fact> facts = {});

@@ -20,38 +20,37 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] Arithmetic arithmetic() const override { return kArithmetic; }
 
-  // Two sets of blocks must be smaller than one, which costs more than a few threads ever wait.
-  [[nodiscard]] bool is_asynchronous() const override { return team_.size() >= 4; }
-
-  [[nodiscard]] std::size_t best_side() const override {
-    return team_.size() > 16 ? 5760 : is_asynchronous() ? 2880 : 4096;
+  std::size_t accept(const Work& work) override {
+    view_ = work.view;
+    programs_ = work.programs;
+    return team_.size() > 16 ? 5760 : fills_meanwhile() ? 2880 : 4096;
   }
 
-  [[nodiscard]] std::size_t working_bytes(const View& view, std::span<const Program> programs,
-                                          std::size_t side) const override {
+  [[nodiscard]] std::size_t working_bytes(std::size_t side) const override {
     std::size_t longest = 0;
     std::size_t schedules = 0;
-    for (const Program& program : programs) {
+    for (const Program& program : programs_) {
       longest = std::max(longest, program.variant_count());
       schedules += program.bytes();
     }
     return schedules +
-           Accumulator::bytes(kernel_, team_.size(), splits_variants(view, side), side, longest);
+           Accumulator::bytes(kernel_, team_.size(), splits_variants(side), side, longest);
   }
 
-  void load(const View& view, std::span<const Program> programs, std::size_t side) override {
-    view_ = view;
-    programs_ = programs;
-    accumulator_ = std::make_unique<Accumulator>(kernel_, view, Crew(team_),
-                                                 splits_variants(view, side), bias_);
+  void load(std::size_t side) override {
+    accumulator_ =
+        std::make_unique<Accumulator>(kernel_, view_, Crew(team_), splits_variants(side), bias_);
   }
+
+  // Two sets of blocks must be smaller than one, which costs more than a few threads ever wait.
+  [[nodiscard]] bool fills_meanwhile() const override { return team_.size() >= 4; }
 
   [[nodiscard]] std::size_t tile_side() const override { return 256; }
 
   // The first request is the main sum, and most of the work.
-  void submit(std::vector<Request> requests) override {
+  void submit(Order order) override {
     done_ = 0;
-    team_.start([this, all = std::move(requests)] {
+    team_.start([this, all = std::move(order.requests)] {
       for (const auto& [program, block] : all) {
         const Area& area = block.area;
         accumulator_->sum(
@@ -63,8 +62,9 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void collect(const std::function<void(double)>& on_progress) override {
+  Outcome collect(const std::function<void(double)>& on_progress) override {
     team_.finish([&] { on_progress(done_); });
+    return {};
   }
 
   void abandon() override { team_.abandon(); }
@@ -75,10 +75,9 @@ class CpuBackend final : public Backend {
 
  private:
   // Each thread then has a block of its own, so they must be small.
-  [[nodiscard]] bool splits_variants(const View& view, std::size_t side) const {
-    const std::size_t samples = view.samples.size();
-    return samples <= std::min<std::size_t>(side, 512) &&
-           view.variants.size() > Workspace::kLongestPass && team_.size() > 1;
+  [[nodiscard]] bool splits_variants(std::size_t side) const {
+    return view_.samples.size() <= std::min<std::size_t>(side, 512) &&
+           view_.variants.size() > Workspace::kLongestPass && team_.size() > 1;
   }
 
   const Kernel& kernel_;

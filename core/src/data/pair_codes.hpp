@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 #include <list>
 #include <span>
@@ -10,14 +9,6 @@
 #include "data/transposed.hpp"
 
 namespace bedgram {
-
-struct Pair {
-  Index row;
-  Index column;
-
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
-  auto operator<=>(const Pair&) const = default;
-};
 
 // The codes of some pairs of a view's samples, sample by sample, one chunk of variants at a time.
 class PairCodes {

@@ -13,14 +13,6 @@ bool needs_storage(std::size_t sum, const Model& model, const Plan& plan) {
          std::ranges::any_of(plan.of_segment, has_program);
 }
 
-bool has_further_programs(const Plan& plan) {
-  const auto is_several = [](Range programs) { return programs.size() > 1; };
-  return (plan.screen && is_several(plan.screen->programs)) ||
-         std::ranges::any_of(plan.of_segment, [&](const ProgramNumbers& programs) {
-           return std::ranges::any_of(programs, is_several);
-         });
-}
-
 // As few as the side allows, and of about equal length, so that the last is no sliver.
 std::vector<Range> even_pieces(Range range, std::size_t side) {
   std::vector<Range> pieces;
@@ -44,16 +36,16 @@ Block sub_block(const Block& block, const Area& area) {
   return {area, block.values != nullptr ? block.values + offset : nullptr, block.stride};
 }
 
-Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend,
+Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend, std::size_t best_side,
                const MemoryBudget& budget, double held_bytes, std::size_t threads)
-    : side_(std::min(backend.best_side(), round_up(model.sample_count(), kBlockAlignment))) {
+    : side_(std::min(best_side, round_up(model.sample_count(), kBlockAlignment))) {
   for (const Program& program : plan.programs) held_bytes += static_cast<double>(program.bytes());
   constexpr std::size_t kRoundedWeight = 12;
   const std::size_t roundings = !model.is_additive() ? 0 : plan.screen ? 2 : 1;
   held_bytes += static_cast<double>(roundings * kRoundedWeight * model.variants.size());
   const auto used = [&] {
     const bool has_two_sets =
-        backend.is_asynchronous() && (model.loco || side_ < model.sample_count());
+        backend.fills_meanwhile() && (model.loco || side_ < model.sample_count());
     std::vector<Buffer<double>*> buffers;
     for (std::size_t sum = 0; sum < model.sum_count(); ++sum) {
       if (!needs_storage(sum, model, plan)) continue;
@@ -61,7 +53,7 @@ Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend,
       if (has_two_sets) buffers.push_back(&storage_[kSecond][sum]);
       if (model.loco) buffers.push_back(&storage_[kLocoTotal][sum]);
     }
-    if (has_further_programs(plan)) buffers.push_back(&storage_[kFurtherProgram][kMain]);
+    if (plan.has_further_programs()) buffers.push_back(&storage_[kFurtherProgram][kMain]);
     return buffers;
   };
   const auto bytes_needed = [&] {
@@ -72,7 +64,7 @@ Blocks::Blocks(const Model& model, const Plan& plan, const Backend& backend,
     const std::size_t tiles = ceil_div(side_, low_overlap_side(side_));
     return held_bytes +
            static_cast<double>(used().size() * side_ * stride_for(side_) * sizeof(double) +
-                               backend.working_bytes(model.view(), plan.programs, side_) +
+                               backend.working_bytes(side_) +
                                std::min(threads, tiles * tiles) * recomputing);
   };
   shrink_to_fit(side_, bytes_needed, budget);

@@ -36,10 +36,10 @@ class Blocks {
   // The back end fills one of the first two while the other is finished, if it can.
   enum Set : std::size_t { kFirst, kSecond, kLocoTotal, kFurtherProgram, kSets };
 
-  // `held_bytes` is what the job holds besides its plan. Throws if not even the smallest block
-  // fits.
-  Blocks(const Model& model, const Plan& plan, const Backend& backend, const MemoryBudget& budget,
-         double held_bytes, std::size_t threads);
+  // For a back end that has accepted the work. `held_bytes` is what the job holds besides its plan.
+  // Throws if not even the smallest block fits.
+  Blocks(const Model& model, const Plan& plan, const Backend& backend, std::size_t best_side,
+         const MemoryBudget& budget, double held_bytes, std::size_t threads);
 
   [[nodiscard]] std::size_t side() const { return side_; }
 

@@ -36,12 +36,14 @@ void CountedSums::load(const BackendMaker& make_backend, const MemoryBudget& bud
   const auto bytes_needed = [&] {
     return static_cast<double>(held +
                                programs_.size() * side_ * stride_for(side_) * sizeof(double) +
-                               backend_->working_bytes(view_, programs_, side_));
+                               backend_->working_bytes(side_));
   };
-  side_ = round_up(std::min(backend_->best_side() / 4, calls_.size()), kBlockAlignment);
+  const std::size_t best_side =
+      backend_->accept({.view = view_, .programs = programs_, .most_requests = programs_.size()});
+  side_ = round_up(std::min(best_side / 4, calls_.size()), kBlockAlignment);
   shrink_to_fit(side_, bytes_needed, budget);
   for (Sum& sum : sums_) sum.storage.reserve(sum.program ? side_ * stride_for(side_) : 0);
-  backend_->load(view_, programs_, side_);
+  backend_->load(side_);
 }
 
 void CountedSums::fill(const Area& area) {
@@ -50,7 +52,7 @@ void CountedSums::fill(const Area& area) {
     sum.block = {area, sum.storage.data(), stride_for(side_)};
     if (sum.program) requests.push_back({*sum.program, sum.block});
   }
-  backend_->submit(std::move(requests));
+  backend_->submit({std::move(requests)});
   backend_->collect([this](double) { team_.repeat_progress(); });
   check(area);
 }

@@ -15,6 +15,10 @@
 namespace bedgram {
 namespace {
 
+// Multiply-adds a second for each thread, on common variants and a processor of middling speed.
+constexpr double kGrmRate = 2e11;
+constexpr double kProductRate = 4e10;
+
 std::string installed_module() {
   const std::optional<std::string> path = find_module("libbedgram-cuda.so");
   if (!path) {
@@ -63,7 +67,8 @@ bool might_have_used_gpu() { return machine_has_gpu() || !named_module().empty()
 
 BackendMaker gpu_backend(const GpuSettings& settings) {
   return [settings](Team& team) {
-    return load_gpu_module().make_backend(settings, team.parallel_for());
+    return load_gpu_module().make_backend(settings,
+                                          {team.parallel_for(), team.parallel_for_guests()});
   };
 }
 
@@ -73,23 +78,30 @@ MultiplierMaker gpu_multiplier(const GpuSettings& settings) {
   };
 }
 
-BackendChoice choose_backend(Device device, double pairs, std::size_t variants,
-                             const GpuSettings& settings) {
+BackendChoice choose_backend(Device device, double pairs, std::size_t variants, std::size_t threads,
+                             GpuSettings settings) {
+  const double rate = kGrmRate * static_cast<double>(threads);
+  if (device == Device::automatic) settings.cpu_rate = rate;
   return {choose<BackendMaker>(
-      device, pairs * static_cast<double>(variants) >= settings.smallest_job, gpu_backend(settings),
+      device, pairs * static_cast<double>(variants) >= settings.smallest_job * rate,
+      gpu_backend(settings),
       [](Team& team) { return cpu::make_backend(cpu::chosen_kernel(), team); })};
 }
 
-bool product_gains_from_gpu(const View& view, std::size_t columns, const GpuSettings& settings) {
+bool product_gains_from_gpu(const View& view, std::size_t columns, const Context& context,
+                            const GpuSettings& settings) {
   // With fewer columns, the CPU is done before the genotypes have reached the card.
   constexpr std::size_t kFewestColumns = 16;
-  const double size = static_cast<double>(view.samples.size() * view.variants.size()) *
-                      static_cast<double>(columns);
-  return columns >= kFewestColumns && size >= settings.smallest_job;
+  const double seconds = static_cast<double>(view.samples.size() * view.variants.size()) *
+                         static_cast<double>(columns) / kProductRate;
+  // Finding the number of threads takes longer than a small product.
+  return columns >= kFewestColumns && seconds >= settings.smallest_job &&
+         seconds >= settings.smallest_job * static_cast<double>(usable_threads(context));
 }
 
-MultiplierChoice choose_multiplier(Device device, bool gains_from_gpu,
-                                   const GpuSettings& settings) {
+MultiplierChoice choose_multiplier(Device device, bool gains_from_gpu, std::size_t threads,
+                                   GpuSettings settings) {
+  if (device == Device::automatic) settings.cpu_rate = kProductRate * static_cast<double>(threads);
   return choose<MultiplierMaker>(
       device, gains_from_gpu, gpu_multiplier(settings),
       [](const View& own, std::span<const CodeValues> values, Team& team) {

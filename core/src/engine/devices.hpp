@@ -30,15 +30,16 @@ using MultiplierChoice = Choice<MultiplierMaker>;
 BackendMaker gpu_backend(const GpuSettings& settings);
 MultiplierMaker gpu_multiplier(const GpuSettings& settings);
 
-// Neither choice depends on the threads, so neither do the bits of a result.
-BackendChoice choose_backend(Device device, double pairs, std::size_t variants,
-                             const GpuSettings& settings = {});
+// Under Device::automatic, a GPU has to beat so many threads. Both sides' rates are nominal, so the
+// same job on the same machine always gets the same device.
+BackendChoice choose_backend(Device device, double pairs, std::size_t variants, std::size_t threads,
+                             GpuSettings settings = {});
 
 // `columns` is the number that the view is multiplied with in all.
-bool product_gains_from_gpu(const View& view, std::size_t columns,
+bool product_gains_from_gpu(const View& view, std::size_t columns, const Context& context,
                             const GpuSettings& settings = {});
-MultiplierChoice choose_multiplier(Device device, bool gains_from_gpu,
-                                   const GpuSettings& settings = {});
+MultiplierChoice choose_multiplier(Device device, bool gains_from_gpu, std::size_t threads,
+                                   GpuSettings settings = {});
 
 // start(maker), with the preferred one or, if that lacks the means, with the fallback. `use` gets
 // what the result describes itself as, and why that is no GPU.

@@ -27,6 +27,20 @@ void count_entries(const Model& model, const MatrixPlan& matrix, const std::arra
 
 }  // namespace
 
+std::optional<Division> division_for(const Model& model, const Plan& plan, bool rounds_to_float) {
+  if (model.estimator->product == nullptr || model.loco) return std::nullopt;
+  const MatrixPlan& matrix = plan.matrices.front();
+  Division division{{},
+                    matrix.mean_divisor * (model.counts_pairs() ? 1 : matrix.total_weight),
+                    matrix.planned_overlap,
+                    rounds_to_float};
+  for (std::size_t sum = 0; sum < model.sum_count(); ++sum) {
+    if (plan.of_segment.front()[sum].size() != 1) return std::nullopt;
+    division.offsets.push_back(&matrix.offsets[sum]);
+  }
+  return division;
+}
+
 // Marks the entries to recompute with NaN, and returns whether there are any.
 bool EntryMaker::finish_row(const MatrixPlan& matrix, const SumBlocks& sum_blocks,
                             std::size_t row) const {
@@ -68,9 +82,13 @@ void EntryMaker::finish(const MatrixPlan& matrix, const SumBlocks& sum_blocks) {
       if (finish_row(matrix, sum_blocks, row)) needs_recomputing = true;
     }
   });
-  if (!needs_recomputing || !model_.counts_pairs()) return;
+  if (needs_recomputing) replace_nan(matrix, sum_blocks);
+}
+
+void EntryMaker::replace_nan(const MatrixPlan& matrix, const SumBlocks& sum_blocks) {
+  if (!model_.counts_pairs()) return;
   prepare_for_low_overlap();
-  const std::vector<Area> tiles = lower_tiles(area, tile_side_);
+  const std::vector<Area> tiles = lower_tiles(sum_blocks[kMain].area, tile_side_);
   team_.for_each(tiles.size(), [&](std::size_t tile, std::size_t worker) {
     recompute(matrix, sum_blocks, tiles[tile], worker);
   });
@@ -119,7 +137,8 @@ std::vector<double> EntryMaker::finish(const MatrixPlan& matrix, std::span<const
   for (std::size_t at = 0; at < pairs.size(); ++at) {
     Tally& tally = tallies[at];
     if (is_product) tally[kJointWeight] = tally[overlap_sum(model_)];
-    entries.push_back(matrix.entry_of(model_, tally));
+    const double entry = matrix.entry_of(model_, tally);
+    entries.push_back(rounds_to_float_ ? static_cast<float>(entry) : entry);
     if (!model_.counts_pairs()) continue;
     if (tally[kJointCalls] == 0) {
       unshared.push_back(pairs[at]);

@@ -10,19 +10,27 @@
 
 namespace bedgram {
 
+// EntryMaker::finish() for a back end to do, if the plan is so plain. It points into the plan.
+std::optional<Division> division_for(const Model& model, const Plan& plan, bool rounds_to_float);
+
 // Turns sums into entries. Pairs with less than the planned overlap are recomputed.
 class EntryMaker {
  public:
-  EntryMaker(const Model& model, const Plan& plan, double error, std::size_t block_side, Team& team)
+  EntryMaker(const Model& model, const Plan& plan, double error, bool rounds_to_float,
+             std::size_t block_side, Team& team)
       : model_(model),
         plan_(plan),
         error_(error),
+        rounds_to_float_(rounds_to_float),
         tile_side_(low_overlap_side(block_side)),
         team_(team),
         unshared_(model.sample_count()) {}
 
   // In place: the main sum becomes the entries, and that of the joint calls their counts.
   void finish(const MatrixPlan& matrix, const SumBlocks& sum_blocks);
+
+  // What is left of that after a Division which gave some NaN.
+  void replace_nan(const MatrixPlan& matrix, const SumBlocks& sum_blocks);
 
   // The same bits for some pairs, from their whole sums.
   std::vector<double> finish(const MatrixPlan& matrix, std::span<const Pair> pairs,
@@ -41,6 +49,7 @@ class EntryMaker {
   const Model& model_;
   const Plan& plan_;
   double error_;
+  bool rounds_to_float_;  // as the back end's division does
   std::size_t tile_side_;
   Team& team_;
   std::optional<LowOverlap> low_overlap_;

@@ -35,12 +35,27 @@ bool needs_blocked_copy(const Genotypes& genotypes, const GrmOptions& options, c
 }  // namespace
 
 struct GrmJob::State {
-  State(const Genotypes& own_genotypes, const GrmOptions& own_options, const Context& own_context)
+  State(const Genotypes& own_genotypes, const GrmOptions& own_options, const Context& own_context,
+        const Tracer& tracer)
       : genotypes(own_genotypes),
         options(own_options),
         context(own_context),
         budget(context),
+        stopwatch(tracer),
         team(context) {}
+
+  void make_model(const Setup& setup, Surveyor* surveyor) {
+    stopwatch.lap(Stage::open_device);
+    model = setup.model != nullptr ? std::move(*setup.model)
+                                   : bedgram::make_model(genotypes, options, team, surveyor);
+    stopwatch.lap(Stage::count_alleles);
+    if (!needs_blocked_copy(genotypes, options, model)) return;
+    temporary_bytes = model.variants.size() * ceil_div(model.sample_count(), 4);
+    if (setup.dry_run) return;
+    original = std::exchange(model.genotypes,
+                             make_blocked_copy(model.view(), context.temporary_folder, team));
+    stopwatch.lap(Stage::copy_genotypes);
+  }
 
   const Genotypes& genotypes;
   const GrmOptions& options;
@@ -66,7 +81,7 @@ GrmJob::GrmJob(const Genotypes& genotypes, const GrmOptions& options, const Cont
     one->require_distinct();
     require_unique_ids(one->sample_records(), one->dataset().samples_name());
   }
-  state_ = std::make_unique<State>(genotypes, options, context);
+  state_ = std::make_unique<State>(genotypes, options, context, setup.tracer);
   State& state = *state_;
   const GrmShape shape = shape_of(genotypes, options);
   const auto matrix_bytes = [&](std::size_t count) {
@@ -75,7 +90,7 @@ GrmJob::GrmJob(const Genotypes& genotypes, const GrmOptions& options, const Cont
   };
   const std::size_t samples = shape.rows + (shape.symmetric ? 0 : shape.columns);
   const std::size_t variants = options.reference_of(genotypes).variants().size();
-  double held =
+  const auto held =
       static_cast<double>(setup.sink_bytes + model_bytes(genotypes, options) +
                           samples * Runner::sample_bytes(most_matrices(genotypes, options)));
   const double least = held + matrix_bytes(options.loco ? 2 : 1) +
@@ -85,25 +100,22 @@ GrmJob::GrmJob(const Genotypes& genotypes, const GrmOptions& options, const Cont
   const double spare = setup.sink_fraction * (static_cast<double>(state.budget.bytes()) - least);
   state.sink_bytes = setup.sink_bytes + static_cast<std::size_t>(spare);
 
-  Model& model = state.model =
-      setup.model != nullptr ? std::move(*setup.model) : make_model(genotypes, options, state.team);
-  held += spare + matrix_bytes(model.segments.size());
-  state.stopwatch.lap(Stage::count_alleles);
-  if (needs_blocked_copy(genotypes, options, model)) {
-    state.temporary_bytes = model.variants.size() * ceil_div(model.sample_count(), 4);
-    if (!setup.dry_run) {
-      state.original = std::exchange(
-          model.genotypes, make_blocked_copy(model.view(), context.temporary_folder, state.team));
-      state.stopwatch.lap(Stage::copy_genotypes);
-    }
-  }
-  const RunnerInputs inputs{model, rules.precision, options.cutoff, state.budget,
-                            held,  state.team,      state.stopwatch};
+  // The device is chosen before the filters, as it may count the alleles for them.
   state.runner = Runner::start(
-      inputs,
       setup.backends != nullptr
           ? *setup.backends
-          : choose_backend(context.device, model.wanted.lower_entries(), model.variants.size()));
+          : choose_backend(context.device, static_cast<double>(shape.entries_before(shape.rows)),
+                           variants, state.team.size()),
+      state.team, [&](Surveyor* surveyor) {
+        if (state.model.segments.empty()) state.make_model(setup, surveyor);
+        return RunnerInputs{state.model,
+                            rules.precision,
+                            options.cutoff,
+                            state.budget,
+                            held + spare + matrix_bytes(state.model.segments.size()),
+                            state.team,
+                            state.stopwatch};
+      });
 }
 
 GrmJob::~GrmJob() = default;
@@ -190,7 +202,6 @@ Report GrmJob::report() const {
   Report report = report_input(state.model, state.genotypes, state.options);
   report.timing = {state.stopwatch.times(), runner.backend().device_times(),
                    state.team.parallel_seconds()};
-  for (const Program& program : runner.plan().programs) report.timing.terms += program.term_count();
   note_method(state.options, report);
   if (state.temporary_bytes > 0) {
     report.note("temporary_copy",
@@ -219,8 +230,8 @@ SparseGrm compute_sparse_grm(const Genotypes& genotypes, GrmOptions options,
   const double cutoff = options.cutoff.emplace(options.cutoff.value_or(kUsualCutoff));
   const std::size_t side = genotypes.samples().size();
   GrmJob job(genotypes, options, context,
-             {.sink_bytes = kCopies * side * sizeof(PairSink::Entry), .sink_fraction = 0.5});
-  PairSink sink(cutoff, std::min(job.sink_bytes() / kCopies, kMaxCount * sizeof(PairSink::Entry)));
+             {.sink_bytes = kCopies * side * sizeof(SparseEntry), .sink_fraction = 0.5});
+  PairSink sink(cutoff, std::min(job.sink_bytes() / kCopies, kMaxCount * sizeof(SparseEntry)));
   job.run(sink, {0, side});
   return {std::move(sink.entries), job.variants(), job.report()};
 }

@@ -27,7 +27,7 @@ constexpr double kCostOfCountingAlone = 16;
 
 class CallCounter {
  public:
-  CallCounter(const View& view, std::span<const PairSink::Entry> entries, const Context& context)
+  CallCounter(const View& view, std::span<const SparseEntry> entries, const Context& context)
       : view_(view), entries_(entries), context_(context), team_(context) {
     reserve_large(pairs_, entries.size());
     pairs_.resize(entries.size());
@@ -54,7 +54,7 @@ class CallCounter {
   }
 
   [[nodiscard]] std::size_t first_from(std::size_t row, std::size_t column) const {
-    const auto pair_of = [](const PairSink::Entry& entry) { return entry.place(); };
+    const auto pair_of = [](const SparseEntry& entry) { return entry.place(); };
     const std::pair first{static_cast<Index>(row), static_cast<Index>(column)};
     return static_cast<std::size_t>(std::ranges::lower_bound(entries_, first, {}, pair_of) -
                                     entries_.begin());
@@ -64,8 +64,8 @@ class CallCounter {
     std::vector<PairTable<double>> tables;
     for (std::size_t sum = 0; sum < kPairCounts.sum_count; ++sum)
       tables.push_back(table_of_sum(table_, sum));
-    context_.held_bytes += entries_.size() * (sizeof(PairSink::Entry) + sizeof(RelatedPair));
-    CountedSums sums(view_, tables, choose_backend(Device::cpu, 0, 0), MemoryBudget(context_),
+    context_.held_bytes += entries_.size() * (sizeof(SparseEntry) + sizeof(RelatedPair));
+    CountedSums sums(view_, tables, choose_backend(Device::cpu, 0, 0, 1), MemoryBudget(context_),
                      team_);
     const Range all{0, view_.samples.size()};
     for (std::size_t number = 0; number < all.piece_count(sums.side()); ++number) {
@@ -114,7 +114,7 @@ class CallCounter {
   }
 
   View view_;
-  std::span<const PairSink::Entry> entries_;
+  std::span<const SparseEntry> entries_;
   Context context_;
   Team team_;
   PairTable<Tally> table_ = counts_by_code(kPairCounts);
@@ -123,7 +123,7 @@ class CallCounter {
 
 }  // namespace
 
-std::vector<RelatedPair> count_calls(const View& view, std::span<const PairSink::Entry> entries,
+std::vector<RelatedPair> count_calls(const View& view, std::span<const SparseEntry> entries,
                                      const Context& context) {
   return CallCounter(view, entries, context).count();
 }

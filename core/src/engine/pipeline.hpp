@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,11 +11,11 @@
 
 namespace bedgram {
 
-// Has the back end fill one set of blocks while the host deals with the set before.
+// Keeps the back end supplied with orders while the host deals with the earlier ones.
 class Pipeline {
  public:
   using OnProgress = std::function<void(double)>;
-  using Then = std::function<void(const SumBlocks&)>;
+  using Then = std::function<void(const SumBlocks&, const Outcome&)>;
 
   Pipeline(Backend& backend, const Blocks& blocks, Team& team, Stopwatch& stopwatch)
       : backend_(backend), blocks_(blocks), team_(team), stopwatch_(stopwatch) {}
@@ -23,30 +25,41 @@ class Pipeline {
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
-  // Fills a block for each range of programs with their sum. `then` gets them during the next
-  // call or flush(), and may overwrite them.
-  void add(const Area& area, std::span<const Range> programs, OnProgress on_progress, Then then);
+  // Fills a block for each range of programs with their sum. `then` gets them during a later call,
+  // in the order of the calls, and may overwrite them. The programs must outlive that.
+  void add(const Area& area, std::span<const Range> programs, std::vector<Pair> probes,
+           OnProgress on_progress, Then then);
 
-  // Runs after all that was added before it.
-  void add(std::function<void()> action) { waiting_.push_back(std::move(action)); }
+  // Runs after the `then` that was added last.
+  void add(std::function<void()> action) { pending_.back().actions.push_back(std::move(action)); }
 
   void flush();
 
-  // For a `then` that needs other sums in its blocks.
+  // For a `then` that needs other sums in its blocks, of a back end that takes one order at a time.
   void fill_now(const SumBlocks& sum_blocks, std::span<const Range> programs);
 
  private:
-  void submit(const SumBlocks& sum_blocks, std::span<const Range> programs, OnProgress on_progress);
-  void collect();
-  void add_further_programs(const SumBlocks& sum_blocks, std::span<const Range> programs);
+  struct Pending {
+    SumBlocks sum_blocks;
+    std::span<const Range> programs;
+    OnProgress on_progress;
+    Then then;
+    std::vector<std::function<void()>> actions;
+    std::optional<Outcome> outcome;  // once it is collected
+  };
+
+  void submit(const Pending& order, std::vector<Pair> probes);
+  void collect(Pending& order);
+  Pending take_oldest();
+  static void deal_with(const Pending& order);
+  void add_further_programs(const Pending& order);
 
   Backend& backend_;
   const Blocks& blocks_;
   Team& team_;
   Stopwatch& stopwatch_;
-  Blocks::Set set_ = Blocks::kFirst;  // that was filled last
-  OnProgress on_progress_;            // of the requests that the back end has, if any
-  std::vector<std::function<void()>> waiting_;
+  Blocks::Set set_ = Blocks::kFirst;  // of the last order
+  std::deque<Pending> pending_;
 };
 
 // operation(one, other) for each entry of each sum that has storage in both.

@@ -22,19 +22,19 @@ struct PairsFound {
 PairsFound find_pairs(const Genotypes& genotypes, const GrmOptions& options,
                       const Context& context) {
   PairsFound found;
-  std::vector<PairSink::Entry> entries;
+  std::vector<SparseEntry> entries;
   {
     // The pairs are in the end held in four forms.
     GrmJob job(genotypes, options, context, {.sink_fraction = 1.0 / 3});
     PairSink sink(options.cutoff.value_or(0),
-                  job.sink_bytes() / 6 + genotypes.samples().size() * sizeof(PairSink::Entry));
+                  job.sink_bytes() / 6 + genotypes.samples().size() * sizeof(SparseEntry));
     job.run(sink, {0, genotypes.samples().size()});
     entries = std::move(sink.entries);
     found.calls.assign(job.calls().begin(), job.calls().end());
     found.report = job.report();
     found.variants = job.variants();
   }
-  std::erase_if(entries, [](const PairSink::Entry& one) { return one.row == one.column; });
+  std::erase_if(entries, [](const SparseEntry& one) { return one.row == one.column; });
   found.pairs =
       count_calls({&genotypes.dataset(), genotypes.samples(), found.variants}, entries, context);
   std::erase_if(found.pairs, [](const RelatedPair& pair) { return pair.shared == 0; });

@@ -5,17 +5,17 @@
 #include "cpu/accumulator.hpp"
 #include "cpu/dispatch.hpp"
 #include "engine/loco.hpp"
-#include "engine/screen.hpp"
 #include "model/conventions.hpp"
 
 namespace bedgram {
 
-std::unique_ptr<Runner> Runner::start(const RunnerInputs& inputs, const BackendChoice& backends) {
-  const std::vector<MatrixPlan> matrices = survey_matrices(inputs.model, inputs.team);
-  inputs.stopwatch.lap(Stage::sum_by_sample);
+std::unique_ptr<Runner> Runner::start(const BackendChoice& backends, Team& team,
+                                      const std::function<RunnerInputs(Surveyor*)>& inputs_for) {
   DeviceUse use;
   auto runner = on_first_that_works(backends, use, [&](const BackendMaker& make_backend) {
-    return std::make_unique<Runner>(inputs, matrices, make_backend);
+    std::unique_ptr<Backend> backend = make_backend(team);
+    const RunnerInputs inputs = inputs_for(backend->surveyor());
+    return std::make_unique<Runner>(inputs, std::move(backend));
   });
   runner->use_ = use;
   return runner;
@@ -33,18 +33,54 @@ std::size_t Runner::least_bytes(std::size_t variants, std::size_t threads) {
          cpu::Accumulator::bytes(cpu::chosen_kernel(), threads, false, kBlockAlignment, variants);
 }
 
-Runner::Runner(const RunnerInputs& inputs, const std::vector<MatrixPlan>& matrices,
-               const BackendMaker& make_backend)
+Runner::Runner(const RunnerInputs& inputs, std::unique_ptr<Backend> backend)
     : inputs_(inputs),
       model_(inputs.model),
-      backend_(make_backend(inputs.team)),
-      plan_(make_plan(model_, matrices, planned_error(inputs.precision), inputs.cutoff,
-                      backend_->arithmetic(), inputs.team)),
-      blocks_(model_, plan_, *backend_, inputs.budget, inputs.held_bytes, inputs.team.size()),
-      entries_(model_, plan_, planned_error(inputs.precision), blocks_.side(), inputs.team) {
-  inputs.stopwatch.lap(Stage::plan);
-  backend_->load(model_.view(), plan_.programs, blocks_.side());
+      backend_(std::move(backend)),
+      plan_(survey_and_plan()),
+      division_(backend_->arithmetic().finishes ? division_for(model_, plan_, may_round_to_float())
+                                                : std::nullopt),
+      sieve_(plan_.screen ? std::optional(sieve_for(model_, plan_, inputs.cutoff.value()))
+                          : std::nullopt),
+      blocks_(model_, plan_, *backend_, backend_->accept(work()), inputs.budget, inputs.held_bytes,
+              inputs.team.size()),
+      entries_(model_, plan_, error_to_plan_for(), division_ && division_->rounds_to_float,
+               blocks_.side(), inputs.team) {
+  backend_->load(blocks_.side());
   inputs.stopwatch.lap(Stage::load_device);
+}
+
+// The entries then take half the time to come back.
+bool Runner::may_round_to_float() const {
+  return backend_->arithmetic().finishes && inputs_.precision == Precision::single;
+}
+
+// A sink may scale an entry and round it again, and the promise has room for only one rounding.
+double Runner::error_to_plan_for() const {
+  return planned_error(inputs_.precision) - (may_round_to_float() ? 0x1p-24 : 0);
+}
+
+Plan Runner::survey_and_plan() const {
+  Surveyor* const surveyor = backend_->surveyor();
+  if (surveyor != nullptr) surveyor->hold(model_.view());
+  inputs_.stopwatch.lap(Stage::load_device);
+  const Survey survey(inputs_.team, surveyor);
+  std::vector<MatrixPlan> matrices = survey_matrices(model_, survey);
+  inputs_.stopwatch.lap(Stage::sum_by_sample);
+  Plan plan = make_plan(model_, std::move(matrices), error_to_plan_for(), inputs_.cutoff,
+                        backend_->arithmetic(), survey);
+  inputs_.stopwatch.lap(Stage::plan);
+  return plan;
+}
+
+Work Runner::work() const {
+  const bool sifts = sieve_ && backend_->arithmetic().finishes;
+  return {model_.view(),
+          plan_.programs,
+          division_ ? &*division_ : nullptr,
+          sifts ? &*sieve_ : nullptr,
+          sifts ? plan_.screen->programs.begin : 0,
+          model_.sum_count()};
 }
 
 GrmShape Runner::shape() const {
@@ -86,24 +122,29 @@ void Runner::run(GrmSink& sink, Range rows) {
 
 void Runner::add_block(const Task& task) {
   if (model_.loco) return add_loco(task);
-  if (plan_.screen && inputs_.cutoff) {
-    task.pipeline.add(task.area, {&plan_.screen->programs, 1}, task.on_progress,
-                      [this, task, cutoff = *inputs_.cutoff](const SumBlocks& sum_blocks) {
-                        finish_screen(sum_blocks, task, cutoff);
+  if (plan_.screen && !backend_->arithmetic().finishes) {
+    task.pipeline.add(task.area, {&plan_.screen->programs, 1}, {}, task.on_progress,
+                      [this, task](const SumBlocks& sum_blocks, const Outcome&) {
+                        finish_screen(sum_blocks, task);
                       });
     return;
   }
-  task.pipeline.add(
-      task.area, plan_.of_segment.front(), task.on_progress,
-      [this, task](const SumBlocks& sum_blocks) { finish(0, sum_blocks, task, check_for(task)); });
+  task.pipeline.add(task.area, plan_.of_segment.front(),
+                    sieve_ ? probes_of(task.kept, backend_->tile_side()) : std::vector<Pair>(),
+                    task.on_progress,
+                    [this, task](const SumBlocks& sum_blocks, const Outcome& outcome) {
+                      const SelfCheck check = check_for(task);
+                      if (!outcome.survivors) return finish(0, sum_blocks, outcome, task, check);
+                      finish(sift(model_, plan_, *outcome.survivors, task.kept), task, check);
+                    });
 }
 
-void Runner::finish_screen(const SumBlocks& sum_blocks, const Task& task, double cutoff) {
+void Runner::finish_screen(const SumBlocks& sum_blocks, const Task& task) {
   const SelfCheck check = check_for(task);
-  const Block kept = sub_block(sum_blocks[kMain], task.kept);
-  const bool is_done = finish_screened(model_, plan_, cutoff, kept, check, entries_, inputs_.team);
+  std::optional<Sifted> sifted = sift(model_, plan_, sieve_.value(),
+                                      sub_block(sum_blocks[kMain], task.kept), check, inputs_.team);
   inputs_.stopwatch.lap(Stage::survivors);
-  if (is_done) return write(0, kept, nullptr, task.sink);
+  if (sifted) return finish(std::move(*sifted), task, check);
 
   // The screen's sums are still there, and may be the main ones.
   SumBlocks missing = sum_blocks;
@@ -113,7 +154,7 @@ void Runner::finish_screen(const SumBlocks& sum_blocks, const Task& task, double
     programs[kMain] = {};
   }
   task.pipeline.fill_now(missing, programs);
-  finish(0, sum_blocks, task, check);
+  finish(0, sum_blocks, {}, task, check);
 }
 
 void Runner::add_loco(const Task& task) {
@@ -123,14 +164,13 @@ void Runner::add_loco(const Task& task) {
   for (std::size_t number = 0; number < turns.size(); ++number) {
     const LocoTurn turn = turns[number];
     task.pipeline.add(
-        task.area, plan_.of_segment[turn.segment],
-        [&](double done) {
-          task.on_progress((static_cast<double>(number) + done) /
-                           static_cast<double>(turns.size()));
+        task.area, plan_.of_segment[turn.segment], {},
+        [task, number, count = turns.size()](double done) {
+          task.on_progress((static_cast<double>(number) + done) / static_cast<double>(count));
         },
-        [this, task, check, total, turn](const SumBlocks& own) {
+        [this, task, check, total, turn](const SumBlocks& own, const Outcome& outcome) {
           turn.apply(own, total, inputs_.team);
-          if (turn.finished) finish(*turn.finished, own, task, *check);
+          if (turn.finished) finish(*turn.finished, own, outcome, task, *check);
         });
   }
 }
@@ -141,20 +181,31 @@ SelfCheck Runner::check_for(const Task& task) const {
   return check;
 }
 
-void Runner::finish(std::size_t matrix, const SumBlocks& sum_blocks, const Task& task,
-                    const SelfCheck& check) {
+void Runner::finish(std::size_t matrix, const SumBlocks& sum_blocks, const Outcome& outcome,
+                    const Task& task, const SelfCheck& check) {
   SumBlocks kept;
   std::ranges::transform(sum_blocks, kept.begin(),
                          [&](const Block& one) { return sub_block(one, task.kept); });
-  entries_.finish(plan_.matrices[matrix], kept);
+  if (!division_) entries_.finish(plan_.matrices[matrix], kept);
+  if (outcome.has_nan) entries_.replace_nan(plan_.matrices[matrix], kept);
   inputs_.stopwatch.lap(Stage::make_entries);
   check.check(plan_.matrices[matrix], kept[kMain], kept[kJointCalls]);
   inputs_.stopwatch.lap(Stage::self_check);
-  write(matrix, kept[kMain], kept[kJointCalls].values, task.sink);
+  write({kept[kMain], shape(), kept[kJointCalls].values, plan_.matrices[matrix].variant_count,
+         matrix},
+        task.sink);
 }
 
-void Runner::write(std::size_t matrix, const Block& entries, const double* counts, GrmSink& sink) {
-  GrmBlock block{entries, shape(), counts, plan_.matrices[matrix].variant_count, matrix};
+void Runner::finish(Sifted sifted, const Task& task, const SelfCheck& check) {
+  std::vector<SparseEntry> listed = entries_of(std::move(sifted), plan_, check, entries_);
+  inputs_.stopwatch.lap(Stage::survivors);
+  write({{task.kept}, shape(), nullptr, plan_.matrices.front().variant_count, 0, listed},
+        task.sink);
+}
+
+// The sink's rows count from the first that the model wants.
+void Runner::write(GrmBlock block, GrmSink& sink) {
+  for (SparseEntry& entry : block.listed) entry.row -= static_cast<Index>(model_.wanted.rows.begin);
   block.area.rows.begin -= model_.wanted.rows.begin;
   block.area.rows.end -= model_.wanted.rows.begin;
   sink.write(block, inputs_.team.parallel_for());

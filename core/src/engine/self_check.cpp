@@ -43,33 +43,47 @@ SelfCheck::SelfCheck(const Model& model, const Area& area, const Backend& backen
                      Team& team)
     : model_(model),
       backend_(backend),
+      area_(area),
       error_(error),
       probes_(probes_of(area, backend.tile_side())),
       tallies_(tally_segments(model, probes_, team)) {}
 
-void SelfCheck::check(const MatrixPlan& matrix, const Block& entries, const Block& counts) const {
-  std::vector<Pair> pairs = probes_;
-  std::vector<Tally> tallies = matrix.total(tallies_);
-  const Range diagonal = entries.area.rows.within(entries.area.columns);
-  for (std::size_t sample = diagonal.begin; sample < diagonal.end; ++sample) {
-    pairs.push_back({static_cast<Index>(sample), static_cast<Index>(sample)});
-    tallies.push_back(matrix.own[sample]);
+template <typename Visit>
+void SelfCheck::for_each_known(const MatrixPlan& matrix, const Visit& visit) const {
+  const std::vector<Tally> of_probes = tallies(matrix);
+  for (std::size_t at = 0; at < probes_.size(); ++at) visit(probes_[at], of_probes[at]);
+  for (const Index sample : indices_in(area_.rows.within(area_.columns))) {
+    visit(Pair{sample, sample}, matrix.own[sample]);
   }
+}
 
-  for (std::size_t at = 0; at < pairs.size(); ++at) {
-    const auto [row, column] = pairs[at];
-    const double expected = matrix.entry_of(model_, tallies[at]);
-    const double found = entries.values[entries.offset(row, column)];
-    const double scale = std::sqrt(matrix.entry_of(model_, matrix.own[row]) *
-                                   matrix.entry_of(model_, matrix.own[column]));
-    const bool agrees = found == expected || (std::isnan(found) && std::isnan(expected)) ||
-                        std::abs(found - expected) <= error_ * std::max(1.0, scale);
-    if (!agrees) fail(pairs[at], "the entry is off by " + short_number(found - expected));
+void SelfCheck::check_entry(const MatrixPlan& matrix, Pair pair, const Tally& tally,
+                            double found) const {
+  const double expected = matrix.entry_of(model_, tally);
+  const double scale = std::sqrt(matrix.entry_of(model_, matrix.own[pair.row]) *
+                                 matrix.entry_of(model_, matrix.own[pair.column]));
+  const bool agrees = found == expected || (std::isnan(found) && std::isnan(expected)) ||
+                      std::abs(found - expected) <= error_ * std::max(1.0, scale);
+  if (!agrees) fail(pair, "the entry is off by " + short_number(found - expected));
+}
+
+void SelfCheck::check(const MatrixPlan& matrix, const Block& entries, const Block& counts) const {
+  for_each_known(matrix, [&](Pair pair, const Tally& tally) {
+    check_entry(matrix, pair, tally, entries.values[entries.offset(pair.row, pair.column)]);
     if (counts.values != nullptr &&
-        counts.values[counts.offset(row, column)] != tallies[at][kJointCalls]) {
-      fail(pairs[at], "the count of variants is wrong");
+        counts.values[counts.offset(pair.row, pair.column)] != tally[kJointCalls]) {
+      fail(pair, "the count of variants is wrong");
     }
-  }
+  });
+}
+
+void SelfCheck::check(const MatrixPlan& matrix, std::span<const SparseEntry> entries) const {
+  for_each_known(matrix, [&](Pair pair, const Tally& tally) {
+    const std::pair place(pair.row, pair.column);
+    const auto found = std::ranges::lower_bound(entries, place, {}, &SparseEntry::place);
+    if (found == entries.end() || found->place() != place) fail(pair, "the entry is lost");
+    check_entry(matrix, pair, tally, found->value);
+  });
 }
 
 void SelfCheck::check_sum(Pair pair, double found, double expected, double error) const {

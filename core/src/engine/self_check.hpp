@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "bedgram/grm.hpp"
 #include "engine/blocks.hpp"
 
 namespace bedgram {
@@ -22,14 +23,22 @@ class SelfCheck {
   // `counts` has null values if there are none.
   void check(const MatrixPlan& matrix, const Block& entries, const Block& counts) const;
 
-  // A screen's sum against the one that the host got.
+  // Entries in order, which include the probes and the area's diagonal.
+  void check(const MatrixPlan& matrix, std::span<const SparseEntry> entries) const;
+
+  // A screen's sum against the exact one.
   void check_sum(Pair pair, double found, double expected, double error) const;
 
  private:
+  // Calls visit(pair, tally) for the probes and the diagonal.
+  template <typename Visit>
+  void for_each_known(const MatrixPlan& matrix, const Visit& visit) const;
+  void check_entry(const MatrixPlan& matrix, Pair pair, const Tally& tally, double found) const;
   [[noreturn]] void fail(Pair pair, const std::string& problem) const;
 
   const Model& model_;
   const Backend& backend_;
+  Area area_;
   double error_;
   std::vector<Pair> probes_;
   std::vector<std::vector<Tally>> tallies_;  // of the probes, by segment

@@ -26,6 +26,7 @@ std::size_t MatrixSink::require_room(const GrmShape& shape, std::size_t count,
 // too, a few rows at a time.
 void MatrixSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
   constexpr std::size_t kRows = 32;
+  require(block.values != nullptr, Fault::argument, "A dense matrix takes no cutoff.");
   const GrmShape& shape = block.shape;
   double* const matrix = matrices_[block.matrix];
   if (block.area.rows.begin == 0 && block.area.columns.begin == 0) {
@@ -49,17 +50,10 @@ void MatrixSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
 
 void PairSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
   const Range rows = block.area.rows;
-  const auto for_each_kept = [&](std::size_t place, const auto& visit) {
-    const std::size_t row = rows.begin + place;
-    const Range columns = block.columns_of(row);
-    for (std::size_t column = columns.begin; column < columns.end; ++column) {
-      if (block.reaches(cutoff_, row, column)) visit(row, column);
-    }
-  };
   std::vector<std::size_t> places(rows.size());
   parallel_for(rows.size(), [&](std::size_t place) {
     std::size_t count = 0;
-    for_each_kept(place, [&](std::size_t, std::size_t) { ++count; });
+    block.for_each_kept(cutoff_, rows.begin + place, [&](std::size_t, double) { ++count; });
     places[place] = count;
   });
   std::vector<std::size_t> ends(rows.size());
@@ -68,8 +62,8 @@ void PairSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
     ends[place] = size + places[place];
     places[place] = std::exchange(size, ends[place]);
   }
-  if (size * sizeof(Entry) > most_bytes_) {
-    throw Error(Fault::memory, "More than " + counted(most_bytes_ / sizeof(Entry), "pair") +
+  if (size * sizeof(SparseEntry) > most_bytes_) {
+    throw Error(Fault::memory, "More than " + counted(most_bytes_ / sizeof(SparseEntry), "pair") +
                                    " reach the cutoff of " + short_number(cutoff_) +
                                    ", which is too many for the memory. Raise the cutoff.");
   }
@@ -77,27 +71,25 @@ void PairSink::write(const GrmBlock& block, const ParallelFor& parallel_for) {
   entries.resize(size);
   parallel_for(rows.size(), [&](std::size_t place) {
     if (places[place] == ends[place]) return;
-    for_each_kept(place, [&](std::size_t row, std::size_t column) {
-      entries[places[place]++] = {static_cast<Index>(row), static_cast<Index>(column),
-                                  block.values[block.offset(row, column)]};
+    const std::size_t row = rows.begin + place;
+    block.for_each_kept(cutoff_, row, [&](std::size_t column, double value) {
+      entries[places[place]++] = {static_cast<Index>(row), static_cast<Index>(column), value};
     });
   });
 }
 
 void PairSink::end_band(Range /*rows*/, const ParallelFor& /*parallel_for*/) {
   const std::span band = std::span(entries).subspan(std::exchange(sorted_, entries.size()));
-  const auto place = [](const Entry& entry) { return entry.place(); };
+  const auto place = [](const SparseEntry& entry) { return entry.place(); };
   if (!std::ranges::is_sorted(band, {}, place)) std::ranges::sort(band, {}, place);
 }
 
 void blend_block(const GrmBlock& block, double blend, const ParallelFor& parallel_for) {
   parallel_for(block.area.rows.size(), [&](std::size_t place) {
     const std::size_t row = block.area.rows.begin + place;
-    const Range columns = block.columns_of(row);
-    for (std::size_t column = columns.begin; column < columns.end; ++column) {
-      double& value = block.values[block.offset(row, column)];
+    block.for_each_in(row, [&](std::size_t column, double& value) {
       value = blended(value, row == column, blend);
-    }
+    });
   });
 }
 
@@ -108,10 +100,10 @@ std::optional<std::string> doubt_sparsity(const GrmBlock& block, double cutoff,
   const Area& area = block.area;
   std::atomic<std::size_t> reached = 0;
   parallel_for(area.rows.size(), [&](std::size_t place) {
-    const double* values = block.values + place * block.stride;
-    reached += static_cast<std::size_t>(
-        std::count_if(values, values + block.columns_of(area.rows.begin + place).size(),
-                      [&](double value) { return value >= cutoff; }));
+    std::size_t count = 0;
+    block.for_each_in(area.rows.begin + place,
+                      [&](std::size_t, double value) { count += value >= cutoff ? 1 : 0; });
+    reached += count;
   });
   const bool on_diagonal = block.shape.symmetric && area.columns.end > area.rows.begin;
   const double all = static_cast<double>(block.shape.entries_before(block.shape.rows));

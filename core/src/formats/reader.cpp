@@ -53,8 +53,8 @@ void GrmReader::read(double* matrix, const Context& context) const {
 }
 
 // A file may hold both triangles.
-std::vector<PairSink::Entry> GrmReader::read_entries() const {
-  using Entry = PairSink::Entry;
+std::vector<SparseEntry> GrmReader::read_entries() const {
+  using Entry = SparseEntry;
   std::vector<Entry> entries;
   const auto take = [&](std::size_t row, Range columns, const double* values) {
     for (std::size_t at = 0; at < columns.size(); ++at) {

@@ -29,7 +29,8 @@ std::string gzipped(std::string text) {
   return packed;
 }
 
-RowPiece piece_of(const GrmBlock& block, std::size_t row, Range columns) {
+RowPiece piece_of(const GrmBlock& block, std::size_t row) {
+  const Range columns = block.columns_of(row);
   const std::size_t offset = block.offset(row, columns.begin);
   return {row,
           columns,
@@ -135,7 +136,7 @@ void RowWriter::write_binary(const GrmBlock& block, Range rows) const {
   std::string bytes;
   std::vector<double> same_counts;
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
-    RowPiece piece = piece_of(block, row, block.columns_of(row));
+    RowPiece piece = piece_of(block, row);
     const std::size_t place = block.shape.entries_in({next_row_, row}) + piece.columns.begin;
     for (const OutputFile* file : {body_.values, body_.counts}) {
       if (file == nullptr) continue;
@@ -153,16 +154,18 @@ void RowWriter::write_binary(const GrmBlock& block, Range rows) const {
 void RowWriter::spool(const GrmBlock& block, Range rows, std::span<Range> extents) {
   std::string text;
   std::size_t entries = 0;
-  const auto encode = [&](std::size_t row, Range columns) {
-    format_.encode(piece_of(block, row, columns), text);
-    entries += columns.size();
+  const auto encode = [&](const RowPiece& piece) {
+    format_.encode(piece, text);
+    entries += piece.columns.size();
   };
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     const std::size_t start = text.size();
-    const Range columns = block.columns_of(row);
-    if (!settings_.cutoff) encode(row, columns);
-    for (std::size_t column = columns.begin; settings_.cutoff && column < columns.end; ++column) {
-      if (block.reaches(*settings_.cutoff, row, column)) encode(row, {column, column + 1});
+    if (settings_.cutoff) {
+      block.for_each_kept(*settings_.cutoff, row, [&](std::size_t column, double value) {
+        encode({row, {column, column + 1}, true, &value, nullptr, 0});
+      });
+    } else {
+      encode(piece_of(block, row));
     }
     extents[row - rows.begin] = {start, text.size()};
   }

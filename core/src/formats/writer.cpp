@@ -34,7 +34,7 @@ void validate(const Format& format, const StoredGrm& grm) {
 
 Body write_entries(const Format& format, const StoredGrm& grm, Body body) {
   TextWriter lines(*body.values);
-  for (const PairSink::Entry& entry : grm.entries) {
+  for (const SparseEntry& entry : grm.entries) {
     if (entry.row != entry.column && entry.value < grm.cutoff) continue;
     std::string line;
     format.encode({entry.row, {entry.column, entry.column + 1UL}, false, &entry.value, nullptr, 0},

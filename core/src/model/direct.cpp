@@ -4,8 +4,6 @@
 #include <bit>
 #include <mutex>
 
-#include "util/sums.hpp"
-
 namespace bedgram {
 namespace {
 

@@ -45,9 +45,10 @@ constexpr Counting kKing{
         },
     .entry =
         [](const Tally& sums) { return kinship(sums[kMain], sums[kRowHets], sums[kColumnHets]); },
-    .upper_bound =
-        [](double main, const Tally& row, const Tally& column) {
-          return kinship(main, row[kRowHets], column[kRowHets]);
+    // A sample has no fewer heterozygous calls than it has at those called in both.
+    .largest_distance =
+        [](double cutoff, const Tally& own) {
+          return 4 * std::max(0.0, 0.5 - cutoff + 1e-12) * own[kRowHets];
         },
     .is_odd = [](const Tally& own) { return own[kRowHets] == 0; },
     .oddity = "with no heterozygous call, whose kinship with any other genotype is -inf"};

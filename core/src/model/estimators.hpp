@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "bedgram/grm_options.hpp"
-#include "util/sums.hpp"
+#include "bedgram/surveyor.hpp"
 
 namespace bedgram {
 
@@ -40,8 +40,9 @@ struct Counting {
   // For a tally with a joint call.
   double (*entry)(const Tally& tally);
 
-  // If any: at least the entry, from the main sum and each sample's tally with itself.
-  double (*upper_bound)(double main, const Tally& row, const Tally& column) = nullptr;
+  // If any, the main sum is the squared distance between the two samples' dosages. An entry then
+  // reaches the cutoff only if that is at most this for both, from their tallies with themselves.
+  double (*largest_distance)(double cutoff, const Tally& own) = nullptr;
 
   // If any: whether a sample's entries deserve a warning, and what that says of such samples.
   bool (*is_odd)(const Tally& own) = nullptr;

@@ -55,12 +55,13 @@ double observed_variance(const Counts& counts) {
 
 class ModelMaker {
  public:
-  ModelMaker(const Genotypes& genotypes, const GrmOptions& options, Team& team)
+  ModelMaker(const Genotypes& genotypes, const GrmOptions& options, Team& team, Surveyor* surveyor)
       : genotypes_(genotypes),
         dataset_(genotypes.dataset()),
         options_(options),
         rules_(options),
-        team_(team) {}
+        team_(team),
+        surveyor_(surveyor) {}
 
   Model make() && {
     const Range samples{0, genotypes_.samples().size()};
@@ -190,10 +191,17 @@ class ModelMaker {
     const Range all{0, candidates.size()};
     const std::size_t length = 32 * kPiece * team_.size();
     std::vector<Verdict> verdicts(std::min(length, all.size()));
+    const View view{&dataset_, genotypes_.samples(), candidates};
+    if (surveyor_ != nullptr) surveyor_->hold(view);
+    const bool is_held = surveyor_ != nullptr && surveyor_->has(view);
     for (const Range wave : Pieces{all, length}) {
+      const std::vector<Counts> of_wave =
+          is_held ? surveyor_->count_by_variant(view.only_variants(wave)) : std::vector<Counts>();
       team_.for_each_piece(wave, kPiece, [&](Range piece) {
-        judge(candidates.subspan(piece.begin, piece.size()), subsets,
-              &verdicts[piece.begin - wave.begin]);
+        const View own = view.only_variants(piece);
+        const std::size_t first = piece.begin - wave.begin;
+        judge(own.variants, is_held ? &of_wave[first] : count_by_variant(own).data(), subsets,
+              &verdicts[first]);
       });
       for (std::size_t at = 0; at < wave.size(); ++at)
         add(candidates[wave.begin + at], verdicts[at]);
@@ -201,11 +209,10 @@ class ModelMaker {
   }
 
   // The subsets are the samples that give the frequencies, and those that the filters look at.
-  void judge(std::span<const Index> positions, const std::array<Indices, 2>& subsets,
-             Verdict* verdicts) const {
-    const std::vector<Counts> all = count_by_variant({&dataset_, genotypes_.samples(), positions});
+  void judge(std::span<const Index> positions, const Counts* all,
+             const std::array<Indices, 2>& subsets, Verdict* verdicts) const {
     std::array<std::vector<Counts>, 2> of_subset;
-    std::array<const Counts*, 2> counts{all.data(), all.data()};
+    std::array<const Counts*, 2> counts{all, all};
     for (std::size_t at = 0; at < 2; ++at) {
       if (subsets[at].size() == genotypes_.samples().size()) continue;
       of_subset[at] = count_by_variant({&dataset_, subsets[at], positions});
@@ -358,6 +365,7 @@ class ModelMaker {
   const GrmOptions& options_;
   Rules rules_;
   Team& team_;
+  Surveyor* surveyor_;
 
   Model model_;
   Indices first_spelling_;  // for each of the dataset's chromosomes
@@ -391,9 +399,10 @@ void VariantModel::observe(const Counts& counts) {
       (counts.one_copy > 0) << kOneCopy | (counts.no_copy > 0) << kNoCopy);
 }
 
-Model make_model(const Genotypes& genotypes, const GrmOptions& options, Team& team) {
-  if (options.against == nullptr) return ModelMaker(genotypes, options, team).make();
-  Model model = ModelMaker(*options.against, options, team).make();
+Model make_model(const Genotypes& genotypes, const GrmOptions& options, Team& team,
+                 Surveyor* surveyor) {
+  if (options.against == nullptr) return ModelMaker(genotypes, options, team, surveyor).make();
+  Model model = ModelMaker(*options.against, options, team, nullptr).make();
   add_new_samples(genotypes, *options.against, model, team);
   return model;
 }

@@ -96,8 +96,10 @@ struct Model {
 };
 
 // Applies the chromosome rules and the filters. Throws if no variant is usable. Without
-// `options.against`, the model's view is of the genotypes' own dataset.
-Model make_model(const Genotypes& genotypes, const GrmOptions& options, Team& team);
+// `options.against`, the model's view is of the genotypes' own dataset, and a surveyor is
+// offered them.
+Model make_model(const Genotypes& genotypes, const GrmOptions& options, Team& team,
+                 Surveyor* surveyor = nullptr);
 
 // The most that making and holding the model takes, with the genotypes and the options' numbers.
 std::size_t model_bytes(const Genotypes& genotypes, const GrmOptions& options);

@@ -10,15 +10,20 @@
 namespace bedgram {
 namespace {
 
+// The most that rounding moves a cell for a missing call, in half quanta.
+double missing_roundings(MissingCells cells) { return cells == MissingCells::proportional ? 2 : 1; }
+
 // A pair whose sum may be off by `error`, and the most that either sample has of each cause.
 struct Tolerance {
   double error;
   double sensitivity = 1;
-  double missing_calls = 0;
+  double missing_calls = 0;  // times their roundings
 
-  void include(const MatrixPlan& matrix, std::size_t sample) {
-    sensitivity = std::max(sensitivity, matrix.sensitivity(sample));
-    missing_calls = std::max<double>(missing_calls, matrix.calls[sample].missing);
+  void include(const MatrixPlan& matrix, std::size_t sample, MissingCells cells) {
+    const double missing = matrix.calls[sample].missing;
+    const double roundings = missing_roundings(cells);
+    sensitivity = std::max(sensitivity, matrix.sensitivity(sample) + 2 * (roundings - 1) * missing);
+    missing_calls = std::max(missing_calls, roundings * missing);
   }
 
   // The largest at which rounding to the nearest keeps the error. See MatrixPlan::sensitivity().
@@ -44,11 +49,13 @@ double fitted_to_equal_weights(double quantum, const Model& model) {
 class MainSumPlanner {
  public:
   MainSumPlanner(const Model& model, std::span<const MatrixPlan> matrices, double quantum,
-                 const Indices& ignored, Team& team)
+                 MissingCells missing_cells, const Indices& ignored, const Survey& survey)
       : model_(model),
         matrices_(matrices),
-        quantum_(fitted_to_equal_weights(quantum, model)),
-        team_(team) {
+        quantum_(missing_cells == MissingCells::filled ? quantum
+                                                       : fitted_to_equal_weights(quantum, model)),
+        missing_cells_(missing_cells),
+        survey_(survey) {
     for (const Index sample : ignored) ignored_.push_back(model.genotypes.samples[sample]);
     std::ranges::sort(ignored_);
     // Hoeffding's inequality: a sum of independent draws with a mean of 0, whose ranges' squares
@@ -117,11 +124,20 @@ class MainSumPlanner {
   PlannedSum plan_segment(Range variants, const TermLimits& limits, double gap) {
     std::vector<TermGroup> groups;
     if (model_.is_additive()) groups = round_weights(variants, limits, gap);
+    const bool is_filled = missing_cells_ == MissingCells::filled && model_.is_additive();
+    if (is_filled) measure_fills(groups);
     PlannedSum planned =
         plan_outer_products({model_, indices_in(variants), quantum_, products(), rates(),
-                             [this](Index variant) { return rounding_of(variant); }, true},
-                            team_);
-    if (!planned.programs.empty()) planned.programs.front().groups = std::move(groups);
+                             [this](Index variant) { return rounding_of(variant); }, true,
+                             missing_cells_ == MissingCells::proportional},
+                            survey_);
+    if (planned.programs.empty()) return planned;
+    planned.programs.front().groups = std::move(groups);
+    if (is_filled) {
+      planned.programs.front().missing_level = [&model = model_](Index at) {
+        return model.variants[at].mean;
+      };
+    }
     for (Program& program : planned.programs) program.ignored_samples = ignored_;
     return planned;
   }
@@ -137,7 +153,24 @@ class MainSumPlanner {
     const double effort = samples * samples * static_cast<double>(variants.size()) / 8000;
     return plan_weights(variants, weight_of,
                         {limits, gap / quantum_, largest_digit(model_.variants.size()) / 8, effort},
-                        *rounded_, team_);
+                        *rounded_, survey_.team());
+  }
+
+  // A missing call should add weight * mean * level. The level is at most 2, and where both calls
+  // are missing, each sample bears half of the error.
+  void measure_fills(std::span<const TermGroup> groups) {
+    fill_errors_.assign(model_.variants.size(), 0);
+    for (const TermGroup& group : groups) {
+      for (const Term& term : group.terms) {
+        const double mean = model_.variants[term.variant].mean;
+        const double left = filled(term.a, mean);
+        const double right = filled(term.b, mean);
+        const double error = std::max({2 * term.b * std::abs(left - term.a * mean),
+                                       2 * term.a * std::abs(right - term.b * mean),
+                                       std::abs(left * right - term.a * term.b * mean * mean) / 2});
+        fill_errors_[term.variant] += static_cast<double>(group.scale) * error;
+      }
+    }
   }
 
   // An additive weight is rounded first. The tables are then exact but for missing calls, and the
@@ -190,17 +223,21 @@ class MainSumPlanner {
         gap > 0 ? 0 : std::abs(variant.weight - rounded_->quanta[at] * quantum_) / 2;
     const auto [two, missing, one, none] = variant.centered();
     const auto drawn = [&](double value) { return (gap * value * value) * (gap * value * value); };
-    return {{half_off * two * two, quantum_ / 2, half_off * one * one, half_off * none * none},
+    const double of_missing = quantum_ * (missing_roundings(missing_cells_) / 2 +
+                                          (fill_errors_.empty() ? 0 : fill_errors_[at]));
+    return {{half_off * two * two, of_missing, half_off * one * one, half_off * none * none},
             {drawn(two), 0, drawn(one), drawn(none)}};
   }
 
   const Model& model_;
   std::span<const MatrixPlan> matrices_;
   double quantum_;
+  MissingCells missing_cells_;
   Indices ignored_;  // in the source
-  Team& team_;
+  Survey survey_;
   double confidence_;
   std::shared_ptr<RoundedWeights> rounded_;
+  std::vector<double> fill_errors_;         // for each variant, in quanta
   std::vector<std::vector<double>> drawn_;  // for each matrix and sample
 };
 
@@ -227,20 +264,21 @@ Indices poorly_called(const Model& model, std::span<const MatrixPlan> matrices) 
 }
 
 MainSum plan_main_sum(const Model& model, std::span<const MatrixPlan> matrices, double error,
-                      const TermLimits& limits, Team& team) {
+                      const TermLimits& limits, const Survey& survey) {
   std::vector<Tolerance> tolerances;
   double quantum = HUGE_VAL;
   for (const MatrixPlan& matrix : matrices) {
     Tolerance& pair = tolerances.emplace_back(
         Tolerance{0.99 * error * matrix.mean_divisor * matrix.planned_overlap});
     for (std::size_t sample = 0; sample < model.sample_count(); ++sample) {
-      if (is_planned_for(model, matrix, sample)) pair.include(matrix, sample);
+      if (is_planned_for(model, matrix, sample)) pair.include(matrix, sample, limits.missing_cells);
     }
     quantum = std::min(quantum, pair.largest_quantum());
   }
   if (error < 1e-8) quantum = finer_if_free(quantum, model, matrices);
 
-  MainSumPlanner planner(model, matrices, quantum, poorly_called(model, matrices), team);
+  MainSumPlanner planner(model, matrices, quantum, limits.missing_cells,
+                         poorly_called(model, matrices), survey);
   double gap = HUGE_VAL;
   for (const Tolerance& pair : tolerances) gap = std::min(gap, planner.gap_for(pair));
   constexpr int kAttempts = 4;
@@ -255,12 +293,15 @@ MainSum plan_main_sum(const Model& model, std::span<const MatrixPlan> matrices, 
 }
 
 MainSum plan_screen_sum(const Model& model, const MatrixPlan& matrix, double error,
-                        const TermLimits& limits, Team& team) {
+                        const TermLimits& limits, const Survey& survey) {
   Indices samples = all_indices(model.sample_count());
   std::ranges::stable_sort(samples, {}, [&](Index at) { return matrix.sensitivity(at); });
   Tolerance typical{error * matrix.mean_divisor * matrix.total_weight};
-  typical.include(matrix, samples[samples.size() * 9 / 10]);
-  MainSumPlanner planner(model, {&matrix, 1}, typical.largest_quantum(), {}, team);
+  typical.include(matrix, samples[samples.size() * 9 / 10], limits.missing_cells);
+  // Only large factors can fill a missing call closely, and they take weights of many quanta.
+  const double finer = limits.missing_cells == MissingCells::filled ? 4096 : 1;
+  MainSumPlanner planner(model, {&matrix, 1}, typical.largest_quantum() / finer,
+                         limits.missing_cells, {}, survey);
   return planner.plan(limits, std::max(0.0, planner.gap_for(typical)));
 }
 

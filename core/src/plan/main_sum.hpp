@@ -20,11 +20,11 @@ struct MainSum {
 // Each entry is off by at most `error`, if its pair has the overlap that its matrix is planned for.
 // The model must outlive the programs.
 MainSum plan_main_sum(const Model& model, std::span<const MatrixPlan> matrices, double error,
-                      const TermLimits& limits, Team& team);
+                      const TermLimits& limits, const Survey& survey);
 
 // A typical pair's entry is off by at most `error`, however poor the worst are.
 MainSum plan_screen_sum(const Model& model, const MatrixPlan& matrix, double error,
-                        const TermLimits& limits, Team& team);
+                        const TermLimits& limits, const Survey& survey);
 
 // The samples that have no pair with the overlap that is planned for, in any matrix.
 Indices poorly_called(const Model& model, std::span<const MatrixPlan> matrices);

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "data/counts.hpp"
-#include "stats/sample_sums.hpp"
-
 namespace bedgram {
 namespace {
 
@@ -30,17 +27,11 @@ SumTable own_products(const Model& model, std::size_t at) {
   return table;
 }
 
-std::vector<Tally> own_tallies(const Model& model, Range variants, Team& team) {
+std::vector<Tally> own_tallies(const Model& model, Range variants, const Survey& survey) {
   const View view = model.view().only_variants(variants);
-  if (model.estimator->counting == nullptr) {
-    return sum_by_sample(view, team,
-                         [&](std::size_t at) { return own_products(model, variants.begin + at); });
-  }
-  std::vector<Tally> counts;
-  for (const Counts& calls : count_by_sample(view, team)) {
-    std::ranges::copy(calls.by_code(), counts.emplace_back().begin());
-  }
-  return counts;
+  if (model.estimator->counting != nullptr) return survey.count_codes(view);
+  return survey.sum_by_sample(
+      view, [&](std::size_t at) { return own_products(model, variants.begin + at); });
 }
 
 // Sets `calls`. For a counting estimator, `own` holds the number of each code so far, and gets the
@@ -157,10 +148,10 @@ std::vector<std::vector<Tally>> tally_segments(const Model& model, std::span<con
   return by_segment;
 }
 
-std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team) {
+std::vector<MatrixPlan> survey_matrices(const Model& model, const Survey& survey) {
   std::vector<std::vector<Tally>> own;
   for (const Segment& segment : model.segments) {
-    own.push_back(own_tallies(model, segment.variants, team));
+    own.push_back(own_tallies(model, segment.variants, survey));
   }
   std::vector<MatrixPlan> matrices(model.segments.size());
   for (std::size_t number = 0; number < matrices.size(); ++number) {
@@ -176,7 +167,7 @@ std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team) {
     matrix.mean_divisor = divisor / matrix.total_weight;
     matrix.own = matrix.total(own);
     separate_calls(model, matrix);
-    plan_overlap(model, matrix, team);
+    plan_overlap(model, matrix, survey.team());
     matrix.is_dwarfed = model.loco && is_dwarfed_by(own[number], model, matrix);
   }
   return matrices;

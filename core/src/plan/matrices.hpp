@@ -4,22 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "bedgram/backend.hpp"
 #include "model/direct.hpp"
+#include "stats/survey.hpp"
 
 namespace bedgram {
-
-// What completes a program's sum for the samples i and j: of_row[i] + of_column[j].
-struct Offsets {
-  std::vector<double> of_row;
-  std::vector<double> of_column;
-
-  explicit Offsets(std::size_t samples = 0) : of_row(samples), of_column(samples) {}
-
-  // The two are added first, so that (i, j) and (j, i) get the same bits.
-  [[nodiscard]] double at(std::size_t row, std::size_t column) const {
-    return of_row[row] + of_column[column];
-  }
-};
 
 // One matrix of a job: the sum of all segments, or for LOCO of all but one.
 struct MatrixPlan {
@@ -54,7 +43,7 @@ struct MatrixPlan {
 };
 
 // All but their offsets.
-std::vector<MatrixPlan> survey_matrices(const Model& model, Team& team);
+std::vector<MatrixPlan> survey_matrices(const Model& model, const Survey& survey);
 
 std::vector<std::vector<Tally>> tally_segments(const Model& model, std::span<const Pair> pairs,
                                                Team& team);

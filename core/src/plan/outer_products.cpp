@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "os/buffer.hpp"
-#include "stats/sample_sums.hpp"
 
 namespace bedgram {
 namespace {
@@ -56,8 +55,11 @@ struct Magnitude {
 
 class OuterProductPlanner {
  public:
-  OuterProductPlanner(const OuterProducts& sum, Team& team)
-      : sum_(sum), team_(team), digit_(largest_digit(sum.model.variants.size())) {}
+  OuterProductPlanner(const OuterProducts& sum, const Survey& survey)
+      : sum_(sum),
+        survey_(survey),
+        team_(survey.team()),
+        digit_(largest_digit(sum.model.variants.size())) {}
 
   PlannedSum plan(bool reads_genotypes) && {
     const std::size_t samples = reads_genotypes ? sum_.model.sample_count() : 0;
@@ -131,9 +133,8 @@ class OuterProductPlanner {
     for (const Chunk& chunk : chunks) {
       for (const Index variant : chunk.variants) in_source.push_back(genotypes.variants[variant]);
     }
-    const SampleSums sums = sum_by_sample(
-        {genotypes.source, genotypes.samples, in_source}, Chunk::kLongest, team_,
-        [&](std::size_t at) {
+    const SampleSums sums = survey_.sum_by_sample(
+        {genotypes.source, genotypes.samples, in_source}, Chunk::kLongest, [&](std::size_t at) {
           const Index variant = chunks[at / Chunk::kLongest].variants[at % Chunk::kLongest];
           const auto [weight, base, deviations, is_factored] = sum_.product_of(variant);
           const RoundingByCode rounding =
@@ -160,13 +161,19 @@ class OuterProductPlanner {
   void add_whole(Program program) {
     program.is_symmetric = sum_.is_symmetric;
     program.table_of = [product_of = sum_.product_of, quantum = sum_.quantum,
-                        is_symmetric = sum_.is_symmetric](Index variant) {
+                        is_symmetric = sum_.is_symmetric,
+                        is_proportional = sum_.is_proportional](Index variant) {
       const OuterProduct product = product_of(variant);
       const auto round = [&](double cell) { return nearest(cell / quantum); };
       WholeTable table = rounded_table(product, round);
       const double missing = product.deviations[kMissing];
       if (is_symmetric)
         table[kMissing][kMissing] = 2 * round(product.weight * missing * missing / 2);
+      if (!is_proportional || !product.is_factored) return table;
+      for (const unsigned code : kCodeOfCopies) {
+        table[kMissing][code] = table[code][kMissing] =
+            round(product.weight * missing) * nearest(product.deviations[code]);
+      }
       return table;
     };
     program.root_of = [product_of = sum_.product_of](Index variant) {
@@ -204,6 +211,7 @@ class OuterProductPlanner {
   }
 
   const OuterProducts& sum_;
+  Survey survey_;
   Team& team_;
   double digit_;
   PlannedSum planned_;
@@ -215,12 +223,12 @@ double largest_digit(std::size_t variants) {
   return std::ldexp(1.0, std::min(48, 61 - static_cast<int>(std::bit_width(variants))));
 }
 
-PlannedSum plan_outer_products(const OuterProducts& sum, Team& team) {
-  return OuterProductPlanner(sum, team).plan(true);
+PlannedSum plan_outer_products(const OuterProducts& sum, const Survey& survey) {
+  return OuterProductPlanner(sum, survey).plan(true);
 }
 
 std::vector<Program> plan_without_offsets(const OuterProducts& sum, Team& team) {
-  return OuterProductPlanner(sum, team).plan(false).programs;
+  return OuterProductPlanner(sum, Survey(team)).plan(false).programs;
 }
 
 }  // namespace bedgram

@@ -34,7 +34,8 @@ struct OuterProducts {
   std::function<Rates(Index variant)> rates_of;
 
   std::function<RoundingByCode(Index variant)> rounding_of;  // if any
-  bool is_symmetric = false;  // rounds the cell for two missing calls to an even number
+  bool is_symmetric = false;     // rounds the cell for two missing calls to an even number
+  bool is_proportional = false;  // MissingCells::proportional, for the factored variants
 };
 
 struct PlannedSum {
@@ -50,7 +51,7 @@ struct PlannedSum {
 double largest_digit(std::size_t variants);
 
 // One pass over the genotypes gives the offsets, and a bound for each chunk's sums.
-PlannedSum plan_outer_products(const OuterProducts& sum, Team& team);
+PlannedSum plan_outer_products(const OuterProducts& sum, const Survey& survey);
 
 // For products with no base. It reads no genotypes, so its bounds are loose.
 std::vector<Program> plan_without_offsets(const OuterProducts& sum, Team& team);

@@ -30,8 +30,8 @@ std::function<Rates(Index)> missing_rates(const Model& model) {
 class PlanMaker {
  public:
   PlanMaker(const Model& model, std::vector<MatrixPlan> matrices, double error,
-            const Arithmetic& arithmetic, Team& team)
-      : model_(model), error_(error), arithmetic_(arithmetic), team_(team) {
+            const Arithmetic& arithmetic, const Survey& survey)
+      : model_(model), error_(error), arithmetic_(arithmetic), survey_(survey) {
     plan_.matrices = std::move(matrices);
     plan_.of_segment.resize(model.segments.size());
     plan_.has_extreme_weights = std::ranges::any_of(plan_.matrices, &MatrixPlan::is_dwarfed);
@@ -51,6 +51,12 @@ class PlanMaker {
     if (cutoff >= kSmallestScreenedCutoff && arithmetic_.screen_terms && !model_.loco) {
       add_screen(*cutoff, *arithmetic_.screen_terms);
     }
+    // A back end that sifts takes one program for the screen, and one for each sum.
+    if (arithmetic_.finishes && plan_.screen &&
+        (plan_.has_further_programs() || plan_.screen->programs.size() == 0 ||
+         plan_.of_segment[0][kMain].size() == 0)) {
+      plan_.screen.reset();
+    }
     return std::move(plan_);
   }
 
@@ -63,8 +69,9 @@ class PlanMaker {
 
   void add_counts(std::size_t sum, const PairTable<double>& table) {
     for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
-      std::optional<Program> program = plan_counts(
-          table, model_.variants, model_.segments[segment].variants, model_.sample_count(), team_);
+      std::optional<Program> program =
+          plan_counts(table, model_.variants, model_.segments[segment].variants,
+                      model_.sample_count(), survey_.team());
       if (!program) continue;
       plan_.programs.push_back(std::move(*program));
       plan_.of_segment[segment][sum] = {plan_.programs.size() - 1, plan_.programs.size()};
@@ -75,7 +82,7 @@ class PlanMaker {
   }
 
   void add_main_sum() {
-    MainSum sum = plan_main_sum(model_, plan_.matrices, error_, arithmetic_.terms, team_);
+    MainSum sum = plan_main_sum(model_, plan_.matrices, error_, arithmetic_.terms, survey_);
     for (std::size_t at = 0; at < model_.segments.size(); ++at) {
       plan_.has_extreme_weights |= sum.of_segment[at].size() > 1;
       plan_.of_segment[at][kMain] = add(std::move(sum.of_segment[at]));
@@ -110,7 +117,7 @@ class PlanMaker {
       PlannedSum planned =
           plan_outer_products({model_, indices_in(model_.segments[segment].variants), quantum,
                                product_of, missing_rates(model_)},
-                              team_);
+                              survey_);
       plan_.of_segment[segment][kJointWeight] = add(std::move(planned.programs));
       for (MatrixPlan& matrix : plan_.matrices) {
         Offsets& offsets = matrix.offsets[kJointWeight];
@@ -121,23 +128,46 @@ class PlanMaker {
     }
   }
 
-  // A counting estimator is screened by its own main sum, which has no error.
+  // With x = 1 for a missing call, the squared distance is the sum of x_i^2 + x_j^2 - 2 x_i x_j.
+  // Each missing call of either sample adds 0 or 1 to that, and should add nothing.
+  void add_filled_distance() {
+    constexpr CodeValues kLevels{2, 1, 1, 0};
+    PairTable<double> products;
+    for (unsigned at = 0; at < 16; ++at)
+      products[at / 4][at % 4] = kLevels[at / 4] * kLevels[at % 4];
+    std::optional<Program> program =
+        plan_counts(products, model_.variants, {0, model_.variants.size()}, model_.sample_count(),
+                    survey_.team());
+    if (!program) return;
+    program->quantum = -2;
+    program->missing_level = [](Index) { return 1.0; };
+    std::vector<double> offsets;
+    std::vector<double> errors;
+    for (const Counts& calls : plan_.matrices.front().calls) {
+      errors.push_back(calls.missing / 2.0);
+      offsets.push_back(4.0 * calls.two_copies + calls.one_copy + calls.missing - errors.back());
+    }
+    plan_.screen = {add({std::move(*program)}), on_both_sides(offsets), std::move(errors)};
+  }
+
+  // A distance is its own screen, with no error, unless its missing calls are to cost nothing.
   void add_screen(double cutoff, const TermLimits& limits) {
     const MatrixPlan& matrix = plan_.matrices.front();
     if (const Counting* counting = model_.estimator->counting) {
-      if (counting->upper_bound == nullptr) return;
+      if (counting->largest_distance == nullptr) return;
+      if (limits.missing_cells == MissingCells::filled) return add_filled_distance();
       plan_.screen = {plan_.of_segment[0][kMain], matrix.offsets[kMain],
                       std::vector<double>(model_.sample_count())};
       return;
     }
     // The screen's sum is near the exact one, and so is the dense job's. Their errors add up.
-    MainSum rough = plan_screen_sum(model_, matrix, kScreenMargin * cutoff, limits, team_);
+    MainSum rough = plan_screen_sum(model_, matrix, kScreenMargin * cutoff, limits, survey_);
     std::vector<double>& errors = rough.errors.front();
     const double of_recomputing =
         std::max(error_, 1e-9) * matrix.mean_divisor * matrix.total_weight;
     for (std::size_t sample = 0; sample < errors.size(); ++sample) {
-      const double of_float64 = 1e-9 * matrix.own[sample][kMain];
-      errors[sample] += dense_errors_[sample] + of_recomputing + of_float64;
+      const double of_floats = 1e-7 * matrix.own[sample][kMain];
+      errors[sample] += dense_errors_[sample] + of_recomputing + of_floats;
     }
     plan_.screen = {add(std::move(rough.of_segment.front())), on_both_sides(rough.offsets.front()),
                     std::move(errors)};
@@ -146,16 +176,24 @@ class PlanMaker {
   const Model& model_;
   double error_;
   const Arithmetic& arithmetic_;
-  Team& team_;
+  Survey survey_;
   std::vector<double> dense_errors_;  // of the first matrix's main sum
   Plan plan_;
 };
 
 }  // namespace
 
+bool Plan::has_further_programs() const {
+  const auto is_several = [](Range numbers) { return numbers.size() > 1; };
+  return (screen && is_several(screen->programs)) ||
+         std::ranges::any_of(of_segment, [&](const ProgramNumbers& of_sums) {
+           return std::ranges::any_of(of_sums, is_several);
+         });
+}
+
 Plan make_plan(const Model& model, std::vector<MatrixPlan> matrices, double error,
-               std::optional<double> cutoff, const Arithmetic& arithmetic, Team& team) {
-  return PlanMaker(model, std::move(matrices), error, arithmetic, team).make(cutoff);
+               std::optional<double> cutoff, const Arithmetic& arithmetic, const Survey& survey) {
+  return PlanMaker(model, std::move(matrices), error, arithmetic, survey).make(cutoff);
 }
 
 // Each joint call adds at least the smallest user's weight to the overlap, and at most half a

@@ -28,12 +28,15 @@ struct Plan {
   std::vector<MatrixPlan> matrices;
   std::optional<Screen> screen;
   bool has_extreme_weights = false;  // that took further programs or a finer quantum
+
+  // Whether any sum takes several.
+  [[nodiscard]] bool has_further_programs() const;
 };
 
 // A plan whose error is at most `error` * max(1, sqrt(G_ii G_jj)), for every pair with the overlap
 // that it is planned for. The model must outlive it.
 Plan make_plan(const Model& model, std::vector<MatrixPlan> matrices, double error,
-               std::optional<double> cutoff, const Arithmetic& arithmetic, Team& team);
+               std::optional<double> cutoff, const Arithmetic& arithmetic, const Survey& survey);
 
 // The main sum or the overlap of a weighted product, for any pair: a variant adds nothing,
 // not even an error, unless both samples have it called. A pair's bits are the same for any

@@ -128,8 +128,11 @@ Products::Products(const TermLimits& limits)
     : factor_a_(static_cast<std::size_t>(limits.largest_a * limits.largest_b) + 1),
       neighbours_(factor_a_.size()),
       last_(largest()) {
+  // The smaller factor decides how closely a missing call is filled.
+  const int ratio = limits.missing_cells == MissingCells::filled ? 2 : limits.largest_b;
   for (int a = limits.largest_a; a >= 1; --a) {
-    for (int b = 1; b <= limits.largest_b; ++b) factor_a_[static_cast<unsigned>(a * b)] = a;
+    for (int b = 1; b <= std::min(limits.largest_b, ratio * a); ++b)
+      factor_a_[static_cast<unsigned>(a * b)] = a;
   }
   const std::size_t count = neighbours_.size();
   neighbours_.back().above = HUGE_VAL;

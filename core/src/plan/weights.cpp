@@ -181,7 +181,8 @@ class WeightPlanner {
     classes_ = std::move(classes.all);
   }
 
-  // Their weights are scales. Returns a bracket for each of the others that gets terms.
+  // Their weights are scales, unless the terms need factors to fill missing calls. Returns a
+  // bracket for each of the others that gets terms.
   std::vector<Bracket> take_large_classes() {
     std::map<std::int64_t, Index> group_with_scale;
     Indices group_of(classes_.size(), kNone);
@@ -191,7 +192,8 @@ class WeightPlanner {
     std::size_t waiting = 0;
     for (std::size_t at = 0; at < classes_.size(); ++at) {
       const WeightClass& own = classes_[at];
-      if (own.variants >= goal_.limits.good_group || classes_.size() <= kFewestScales) {
+      if (goal_.limits.missing_cells != MissingCells::filled &&
+          (own.variants >= goal_.limits.good_group || classes_.size() <= kFewestScales)) {
         const auto [place, is_new] =
             group_with_scale.emplace(std::llrint(own.weight), static_cast<Index>(groups_.size()));
         if (is_new) groups_.push_back({place->first, {}});

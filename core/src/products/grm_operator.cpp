@@ -55,15 +55,16 @@ class IdleSessions {
   static inline std::array<Slot, 4> slots_;
 } idle_sessions;
 
-// A CPU takes a few columns at a time anyway; more spare a GPU its passes over the genotypes.
-std::size_t columns_that_fit(const View& view, const Context& context) {
+// A CPU takes eight columns at a time, and a GPU sixteen.
+std::size_t columns_that_fit(const View& view, std::size_t step, const Context& context) {
   constexpr std::size_t kUsualBytes = std::size_t{64} << 20;
   const std::size_t fixed = GrmOperator::bytes_for(view.samples.size(), view.variants.size());
   const std::size_t per_column =
       GrmOperator::bytes_per_column(view.samples.size(), view.variants.size());
   const MemoryBudget budget(context);
   budget.require(static_cast<double>(fixed + per_column), "This product");
-  const std::size_t wanted = std::clamp<std::size_t>(kUsualBytes / per_column / 8 * 8, 8, 256);
+  const std::size_t wanted =
+      std::clamp<std::size_t>(kUsualBytes / per_column / step * step, step, 256);
   return std::min(wanted, (budget.bytes() - fixed) / per_column);
 }
 
@@ -71,14 +72,15 @@ std::size_t columns_that_fit(const View& view, const Context& context) {
 
 Session::Session(const Genotypes& genotypes, const Key& own_key, const Context& context)
     : key(own_key),
-      columns_at_once(columns_that_fit(genotypes.view(), context)),
+      columns_at_once(columns_that_fit(
+          genotypes.view(), key.device == Device::cuda || key.gains_from_gpu ? 16 : 8, context)),
       team({.threads = key.threads,
             .on_progress =
                 [this](double done) {
                   if (on_progress) on_progress(done);
                 }}),
       multiplier(genotypes.view(), values_of(genotypes),
-                 choose_multiplier(key.device, key.gains_from_gpu), team) {}
+                 choose_multiplier(key.device, key.gains_from_gpu, team.size()), team) {}
 
 void Session::for_each_panel(std::size_t count,
                              const std::function<void(Range, const Multiplier::Progress&)>& work) {
@@ -109,10 +111,11 @@ void GrmOperator::release() const {
 // A second thread finds no idle session, and starts its own. One that has failed is not kept.
 void GrmOperator::with_session(const Context& context, std::size_t columns,
                                const std::function<void(Session&)>& work) const {
-  const Session::Key key{
-      process_id(), context.threads, context.memory, context.device,
-      context.device == Device::automatic &&
-          product_gains_from_gpu(genotypes_.view(), std::max(columns, expected_columns_))};
+  // A solver's many small products together repay a GPU's start.
+  const std::size_t in_all = std::max(columns_so_far_ += columns, expected_columns_);
+  const Session::Key key{process_id(), context.threads, context.memory, context.device,
+                         context.device == Device::automatic &&
+                             product_gains_from_gpu(genotypes_.view(), in_all, context)};
   OwnedSession session = IdleSessions::take(this);
   if (session && session->key != key) session.reset();
   if (!session) session.reset(new Session(genotypes_, key, context));

@@ -93,9 +93,10 @@ void compute_ld(const View& view, const LdOptions& options, Columns<double> resu
   Team team(context);
   const OwnedView by_variant = transposed_view(view);
   const Area whole{{0, view.variants.size()}, {0, view.variants.size()}};
-  CountedSums moments(by_variant.view(), tables_of_moments(options.pairwise ? kYy + 1 : kY + 1),
-                      choose_backend(context.device, whole.lower_entries(), view.samples.size()),
-                      MemoryBudget(context), team);
+  CountedSums moments(
+      by_variant.view(), tables_of_moments(options.pairwise ? kYy + 1 : kY + 1),
+      choose_backend(context.device, whole.lower_entries(), view.samples.size(), team.size()),
+      MemoryBudget(context), team);
   const Ld ld(moments, view.samples.size(), options);
   double done = 0;
   for (const Area& area : lower_tiles(whole, moments.side())) {

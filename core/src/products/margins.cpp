@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "bedgram/products.hpp"
-#include "stats/sample_sums.hpp"
+#include "stats/survey.hpp"
 
 namespace bedgram {
 
@@ -16,7 +16,7 @@ std::vector<Margin> sum_rows(const Genotypes& genotypes, bool skips_nan, const C
     return table;
   };
   std::vector<Margin> margins;
-  for (const Sums& sums : sum_by_sample(genotypes.view(), team, table_of))
+  for (const Sums& sums : Survey(team).sum_by_sample(genotypes.view(), table_of))
     margins.push_back({sums[0], sums[1]});
   return margins;
 }

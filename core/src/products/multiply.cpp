@@ -84,9 +84,11 @@ bool multiply_samples(const Genotypes& left, const Genotypes& right, Columns<dou
   PreparedSink sink(matrix, [&](const GrmBlock& block, const ParallelFor& parallel_for) {
     rescale(block, model.segments.front().divisor, parallel_for);
   });
-  Runner::start({model, Precision::full, std::nullopt, budget, 0, team, stopwatch},
-                choose_backend(context.device, model.wanted.lower_entries(), model.variants.size()))
-      ->run(sink, {0, rows.size()});
+  const BackendChoice backends = choose_backend(context.device, model.wanted.lower_entries(),
+                                                model.variants.size(), team.size());
+  Runner::start(backends, team, [&](Surveyor*) {
+    return RunnerInputs{model, Precision::full, std::nullopt, budget, 0, team, stopwatch};
+  })->run(sink, {0, rows.size()});
   return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <utility>
 
 #include "bedgram/report.hpp"
 
@@ -9,10 +10,13 @@ namespace bedgram {
 // Splits the wall time of a job among its stages.
 class Stopwatch {
  public:
+  explicit Stopwatch(Tracer tracer = {}) : tracer_(std::move(tracer)) {}
+
   // Charges the time since the last lap to `stage`.
   void lap(Stage stage) {
     const auto now = std::chrono::steady_clock::now();
     times_.of(stage) += std::chrono::duration<double>(now - last_).count();
+    if (tracer_) tracer_("host", kStageNames.at(static_cast<std::size_t>(stage)), last_, now);
     last_ = now;
   }
 
@@ -23,8 +27,9 @@ class Stopwatch {
   [[nodiscard]] const StageSeconds& times() const { return times_; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::chrono::steady_clock::time_point last_ = start_;
+  Tracer tracer_;
+  Instant start_ = std::chrono::steady_clock::now();
+  Instant last_ = start_;
   StageSeconds times_{};
 };
 

@@ -71,6 +71,24 @@ ParallelFor Team::parallel_for() {
   };
 }
 
+ParallelFor Team::parallel_for_guests() {
+  return [this](std::size_t count, const std::function<void(std::size_t)>& own_task) {
+    const Task task = [&](std::size_t item, std::size_t) { own_task(item); };
+    Loop loop{task, count};
+    Lock lock(mutex_);
+    guests_loops_.push_back(&loop);
+    ++guests_loop_count_;
+    lock.unlock();
+    if (count > 1) has_work_.notify_all();
+    work(loop, size());
+
+    lock.lock();
+    has_ended_.wait(lock, [&] { return loop.working == 0; });
+    std::erase(guests_loops_, &loop);
+    if (loop.failure) std::rethrow_exception(loop.failure);
+  };
+}
+
 void Team::start(std::function<void()> job) {
   const Lock lock(mutex_);
   waiting_job_ = std::move(job);
@@ -113,6 +131,9 @@ void Team::stop_job(std::exception_ptr failure) {
 }
 
 Team::Loop* Team::loop_with_items() const {
+  for (Loop* const loop : guests_loops_) {
+    if (loop->next_item < loop->count) return loop;
+  }
   for (Loop* const loop : {callers_loop_, jobs_loop_}) {
     if (loop != nullptr && loop->next_item < loop->count) return loop;
   }
@@ -135,8 +156,9 @@ bool Team::help(Lock& lock, std::size_t worker) {
   Loop* const loop = loop_with_items();
   if (loop == nullptr) return false;
   ++loop->working;
+  const std::size_t known = guests_loop_count_;
   lock.unlock();
-  work(*loop, worker);
+  work(*loop, worker, [&] { return guests_loop_count_ != known; });
   lock.lock();
   if (--loop->working == 0) has_ended_.notify_all();
   return true;
@@ -157,9 +179,9 @@ void Team::run_job(Lock& lock, std::size_t worker) {
   has_work_.notify_all();
 }
 
-void Team::work(Loop& loop, std::size_t worker) {
+void Team::work(Loop& loop, std::size_t worker, const std::function<bool()>& is_wanted_elsewhere) {
   try {
-    while (true) {
+    while (!is_wanted_elsewhere || !is_wanted_elsewhere()) {
       if (worker == 0) tick_ != nullptr ? (*tick_)() : repeat_progress();
       const std::size_t item = loop.next_item++;
       if (item >= loop.count) return;

@@ -35,6 +35,10 @@ class Team {
   // for_each(), for code that knows no Team. It must not outlive this one.
   [[nodiscard]] ParallelFor parallel_for();
 
+  // The same for threads that are neither the caller nor the team's. Any number of them may use it
+  // at once, and their items go before all others.
+  [[nodiscard]] ParallelFor parallel_for_guests();
+
   template <typename PieceTask>
   void for_each_piece(Range all, std::size_t length, const PieceTask& task) {
     bedgram::for_each_piece(parallel_for(), all, length, task);
@@ -76,7 +80,7 @@ class Team {
   void serve(std::size_t worker);
   bool help(Lock& lock, std::size_t worker);
   void run_job(Lock& lock, std::size_t worker);
-  void work(Loop& loop, std::size_t worker);
+  void work(Loop& loop, std::size_t worker, const std::function<bool()>& is_wanted_elsewhere = {});
   void stop_job(std::exception_ptr failure);
   void dismiss();
 
@@ -88,6 +92,8 @@ class Team {
   mutable std::mutex mutex_;
   std::condition_variable has_work_;
   std::condition_variable has_ended_;
+  std::vector<Loop*> guests_loops_;
+  std::atomic<std::size_t> guests_loop_count_ = 0;  // ever
   Loop* callers_loop_ = nullptr;
   Loop* jobs_loop_ = nullptr;
   std::function<void()> waiting_job_;

@@ -1,4 +1,4 @@
-#include "stats/sample_sums.hpp"
+#include "stats/survey.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,11 +6,13 @@
 
 #include "cpu/chunk_sums.hpp"
 #include "cpu/dispatch.hpp"
+#include "data/counts.hpp"
 
 namespace bedgram {
 
-SampleSums sum_by_sample(const View& view, std::size_t chunk_length, Team& team,
-                         const SumTableOf& table_of) {
+SampleSums Survey::sum_by_sample(const View& view, std::size_t chunk_length,
+                                 const SumTableOf& table_of) const {
+  if (is_on_device(view)) return surveyor_->sum_by_sample(view, chunk_length, table_of);
   SampleSums all{std::vector<Sums>(view.samples.size()),
                  std::vector<Sums>(ceil_div(view.variants.size(), chunk_length))};
   const auto fill = [&](std::size_t variant, double* by_code) {
@@ -29,8 +31,21 @@ SampleSums sum_by_sample(const View& view, std::size_t chunk_length, Team& team,
       all.largest[chunk][at] = std::max(all.largest[chunk][at], largest[at]);
     }
   };
-  cpu::sum_chunks(cpu::chosen_kernel(), view, {4, chunk_length, fill, take}, team);
+  cpu::sum_chunks(cpu::chosen_kernel(), view, {4, chunk_length, fill, take}, team_);
   return all;
+}
+
+std::vector<Sums> Survey::count_codes(const View& view) const {
+  if (is_on_device(view)) {
+    return sum_by_sample(view, [](std::size_t) {
+      return SumTable{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+    });
+  }
+  std::vector<Sums> counts;
+  for (const Counts& calls : count_by_sample(view, team_)) {
+    std::ranges::copy(calls.by_code(), counts.emplace_back().begin());
+  }
+  return counts;
 }
 
 }  // namespace bedgram
