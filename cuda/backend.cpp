@@ -39,15 +39,19 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] Arithmetic arithmetic() const override {
     if (!is_exact()) return {.number = 4, .finishes = true};
-    // Each scale costs a pass over the tile, which is as much as thousands of terms.
-    const auto terms = [this](MissingCells missing_cells) {
-      return TermLimits{.largest_a = 63,
-                        .largest_b = 63,
-                        .good_product = 1300,
-                        .good_group = settings_.good_group,
-                        .missing_cells = missing_cells};
-    };
-    return {3, terms(MissingCells::proportional), terms(MissingCells::filled), true};
+    const TermLimits dense{.largest_a = 127,
+                           .largest_b = 127,
+                           .good_product = 6000,
+                           .good_group = settings_.good_group,
+                           .missing_cells = MissingCells::proportional,
+                           .lowers_levels = true,
+                           .spares_terms = true};
+    const TermLimits screen{.largest_a = 63,
+                            .largest_b = 63,
+                            .good_product = 1300,
+                            .good_group = settings_.good_group,
+                            .missing_cells = MissingCells::filled};
+    return {3, dense, screen, true};
   }
 
   Surveyor* surveyor() override { return &surveyor_; }

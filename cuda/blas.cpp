@@ -116,8 +116,7 @@ std::string int8_problem(const CudaDevice& device) {
   const auto totals = device.allocate<std::int32_t>(kShape.rows * kShape.columns);
   // A card that cannot load our kernels is of no use at all, and is best found out now.
   const auto sums = device.allocate<Wide>(kShape.rows * kShape.columns);
-  device.clear(totals.get(), kShape.rows * kShape.columns);
-  add_scaled(device.stream(), kShape, 1, totals.get(), false, sums.get());
+  add_scaled(device.stream(), kShape, {.are_first = true}, sums.get());
   Int8Products products(device, kDepth, {});
   try {
     for (const bool add : {false, true}) {

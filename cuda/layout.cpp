@@ -6,8 +6,12 @@
 
 namespace bedgram::gpu {
 
-Layout::Layout(const Work& work, const Schedule& schedule, const CodeFeed::Sizes& own_feed)
-    : feed(own_feed), entries(feed.side * feed.side), constant_bytes(schedule.constants.bytes()) {
+Layout::Layout(const Work& work, const Schedule& schedule, const CodeFeed::Sizes& own_feed,
+               std::size_t own_stretches)
+    : feed(own_feed),
+      entries(feed.side * feed.side),
+      constant_bytes(schedule.constants.bytes()),
+      stretches(own_stretches) {
   const bool has_lists = schedule.has<MissingRowsPass>() || schedule.has<BothMissingPass>();
   operand_bytes =
       feed.side * std::max(feed.depth * (has_lists ? sizeof(std::uint16_t) : 1),
@@ -16,7 +20,6 @@ Layout::Layout(const Work& work, const Schedule& schedule, const CodeFeed::Sizes
     row_lengths = feed.side;
     column_lengths = feed.depth * ceil_div(feed.side, kListedSamples);
   }
-  if (schedule.has<Int8Pass>() || work.sieve != nullptr) totals = entries;
 
   planes = work.division != nullptr ? work.most_requests : 1;
   result_bytes = work.most_requests * sizeof(double);
@@ -34,7 +37,7 @@ Layout::Layout(const Work& work, const Schedule& schedule, const CodeFeed::Sizes
 std::size_t Layout::bytes() const {
   return constant_bytes + feed.bytes() + Int8Products::bytes(std::max(feed.side, feed.depth)) +
          2 * operand_bytes + entries * result_bytes +
-         sizeof(std::uint32_t) * (row_lengths + column_lengths + totals + survivors) +
+         sizeof(std::uint32_t) * (row_lengths + column_lengths + stretches * entries + survivors) +
          sizeof(Wide) * (planes * entries + survivor_sums + 2);
 }
 
@@ -44,16 +47,21 @@ Layout fitted_layout(const Work& work, const Schedule& schedule, const GpuSettin
   const std::size_t longest =
       std::max({variants, schedule.longest<Int8Pass>(), schedule.longest<MissingRowsPass>()});
   std::size_t depth = std::min(settings.depth, round_up(longest, kDepthAlignment));
+  std::size_t stretches = std::clamp<std::size_t>(schedule.most_stretches(), 1, kMostStretches);
   const auto layout = [&](std::size_t stored) {
-    return Layout(work, schedule, {side, depth, is_held ? 0 : std::min(stored, variants)});
+    return Layout(work, schedule, {side, depth, is_held ? 0 : std::min(stored, variants)},
+                  stretches);
   };
-  // A shorter step costs less than a smaller tile, until they are alike.
-  while (layout(2 * depth).bytes() > budget &&
-         (side > kBlockAlignment || depth > kDepthAlignment)) {
-    if (depth > 2 * side) {
+  // Each time, what costs least goes.
+  while (layout(2 * depth).bytes() > budget) {
+    if (stretches > 2) {
+      stretches /= 2;
+    } else if (depth > 2 * side) {
       depth = round_up(depth / 2, kDepthAlignment);
-    } else {
+    } else if (side > kBlockAlignment) {
       side = round_up(side / 2, kBlockAlignment);
+    } else {
+      break;
     }
   }
   const std::size_t spare = budget - std::min(budget, layout(2 * depth).bytes());

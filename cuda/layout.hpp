@@ -19,7 +19,8 @@ inline std::size_t most_survivors(std::size_t rows, std::size_t columns) {
 // How a card's memory is used. The sizes count values.
 struct Layout {
   // With `feed.variants` 0, the codes are held apart.
-  Layout(const Work& work, const Schedule& schedule, const CodeFeed::Sizes& own_feed);
+  Layout(const Work& work, const Schedule& schedule, const CodeFeed::Sizes& own_feed,
+         std::size_t own_stretches);
 
   [[nodiscard]] std::size_t bytes() const;
 
@@ -34,7 +35,7 @@ struct Layout {
   std::size_t operand_bytes;  // of each side; the lists of missing calls take their place
   std::size_t row_lengths = 0;
   std::size_t column_lengths = 0;
-  std::size_t totals = 0;
+  std::size_t stretches;     // whose totals wait to be scaled together
   std::size_t planes;        // of sums that are needed together
   std::size_t result_bytes;  // of each entry
   std::size_t survivors = 0;

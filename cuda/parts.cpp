@@ -16,15 +16,17 @@ void append(const std::vector<Value>& more, std::vector<Value>& all) {
 }
 
 void add_terms(const Program& program, Parts& parts) {
+  const int lower = program.sums_with_ones.empty() ? 0 : 1;
   for (const TermGroup& group : program.groups) {
     std::vector<Product>& products = parts.products[group.scale];
     products.reserve(products.size() + group.terms.size());
     for (const Term& term : group.terms) {
       Product& product = products.emplace_back(Product{term.variant, {}, {}});
       for (unsigned code = 0; code < 4; ++code) {
-        product.left[code] = static_cast<std::int8_t>(term.a * term.left.of(code));
-        product.right[code] = static_cast<std::int8_t>(term.b * term.right.of(code));
+        product.left[code] = static_cast<std::int8_t>(term.a * (term.left.of(code) - lower));
+        product.right[code] = static_cast<std::int8_t>(term.b * (term.right.of(code) - lower));
       }
+      parts.sum_of_ones += static_cast<std::uint64_t>(group.scale * term.a * term.b);
       if (!program.missing_level) continue;
       const double level = program.missing_level(term.variant);
       product.left[kMissing] = static_cast<std::int8_t>(filled(term.a, level));

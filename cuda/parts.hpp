@@ -32,7 +32,9 @@ struct Cell {
   std::int64_t value;
 };
 
-// Together they add up to the program's tables, in whole numbers.
+// Together they add up to the program's tables, in whole numbers. If it has sums_with_ones, its
+// terms have their levels lowered, as x y = (x - 1)(y - 1) + x + y - 1. A pair then also needs
+// those of its two samples, less `sum_of_ones`.
 struct Parts {
   std::map<std::int64_t, std::vector<Product>, std::greater<>> products;  // by their scale
 
@@ -40,6 +42,7 @@ struct Parts {
   std::array<std::vector<WeightedLevels>, 3> missing;
 
   std::vector<Cell> both_missing;
+  std::uint64_t sum_of_ones = 0;
 };
 
 // Missing calls become products where more than `sparse_rate` of a variant's calls are missing.

@@ -45,6 +45,13 @@ class RecipeMaker {
 
   Recipe in_whole_numbers(const Parts& parts) && {
     for (const auto& [scale, products] : parts.products) add_stretches(products, scale);
+    if (!recipe_.passes.empty()) std::get<Int8Pass>(recipe_.passes.back().way).is_last = true;
+    if (const std::vector<std::int64_t>& sums = program_.sums_with_ones; !sums.empty()) {
+      recipe_.sum_of_ones = parts.sum_of_ones;
+      recipe_.sums_with_ones = constants_.add<Wide>(padded(sums.size()), [&sums](std::size_t at) {
+        return static_cast<Wide>(at < sums.size() ? sums[at] : 0);
+      });
+    }
     for (std::size_t kind = 0; kind < parts.missing.size(); ++kind) {
       add_missing_rows(parts.missing[kind], kind != 2, kind != 1);
     }
@@ -189,6 +196,17 @@ Schedule::Schedule(const Work& work, const GpuSettings& settings, bool uses_int8
     allowances = {add(work.sieve->allowances.of_row), add(work.sieve->allowances.of_column)};
     limits = add(work.sieve->limits);
   }
+}
+
+std::size_t Schedule::most_stretches() const {
+  const auto is_stretch = [](const Pass& pass) {
+    return std::holds_alternative<Int8Pass>(pass.way);
+  };
+  std::ptrdiff_t most = 0;
+  for (const Recipe& recipe : recipes) {
+    most = std::max(most, std::ranges::count_if(recipe.passes, is_stretch));
+  }
+  return static_cast<std::size_t>(most);
 }
 
 std::size_t Schedule::host_bytes() const {

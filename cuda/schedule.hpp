@@ -13,6 +13,7 @@ struct Int8Pass {
   Constant<Table<std::int8_t>> left;
   Constant<Table<std::int8_t>> right;
   Wide scale;
+  bool is_last = false;  // of a recipe's, which come first
 };
 
 struct Float64Pass {
@@ -44,6 +45,8 @@ struct Recipe {
   std::vector<Pass> passes;
   double quantum = 1;
   bool is_real = false;  // the sums are float64, and have the quantum in them
+  std::optional<Constant<Wide>> sums_with_ones;  // if its levels are lowered
+  Wide sum_of_ones = 0;
   std::optional<Constant<std::uint32_t>> wanted;  // as list_by_sample() takes it
 
   // With a sieve: its whole tables, for the survivors. There may be one for all its variants.
@@ -79,6 +82,9 @@ struct Schedule {
     }
     return most;
   }
+
+  // That one recipe has.
+  [[nodiscard]] std::size_t most_stretches() const;
 
   [[nodiscard]] std::size_t host_bytes() const;
 

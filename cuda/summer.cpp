@@ -15,7 +15,7 @@ Summer::Summer(CudaDevice& device, std::size_t card, Staging& staging, const Job
                 device.allocate<std::byte>(layout_.operand_bytes)},
       row_lengths_(device.allocate<std::uint32_t>(layout_.row_lengths)),
       column_lengths_(device.allocate<std::uint32_t>(layout_.column_lengths)),
-      totals_(device.allocate<std::int32_t>(layout_.totals)) {}
+      totals_(device.allocate<std::int32_t>(layout_.stretches * layout_.entries)) {}
 
 void Summer::begin_tile(const Area& tile) {
   const std::size_t height = tile.rows.size();
@@ -48,9 +48,15 @@ void Summer::for_each_step(std::span<const Index> variants, std::size_t longest,
 
 void Summer::sum(const Recipe& recipe, Wide* values, const OnStep& on_step) {
   const std::vector<Pass>& passes = recipe.passes;
-  Sums sums{values, passes.empty() || !std::holds_alternative<Int8Pass>(passes.front().way),
-            recipe};
-  if (sums.has_values) device_.clear(values, std::size_t{shape_.rows} * shape_.columns);
+  Sums sums{values, recipe, {.totals = totals_.get(), .pitch = layout_.entries, .are_first = true}};
+  if (recipe.sums_with_ones) {
+    sums.waiting.of_row = recipe.sums_with_ones->in(constants_) + tile_.rows.begin;
+    sums.waiting.of_column = recipe.sums_with_ones->in(constants_) + tile_.columns.begin;
+    sums.waiting.less = recipe.sum_of_ones;
+  }
+  if (passes.empty() || !std::holds_alternative<Int8Pass>(passes.front().way)) {
+    device_.clear(values, std::size_t{shape_.rows} * shape_.columns);
+  }
   std::size_t all = 0;
   for (const Pass& pass : passes) all += pass.variants.size();
   std::size_t done = 0;
@@ -95,16 +101,20 @@ std::array<const Value*, 2> Summer::unpack_sides(const Step& step, Constant<Tabl
 }
 
 void Summer::add(const Int8Pass& pass, const Step& step, Sums& sums) {
+  Stretches& waiting = sums.waiting;
   const auto [left, right] = unpack_sides(step, pass.left, pass.right);
   products_.multiply(shape_, round_up(step.terms.size(), kDepthAlignment), left, right,
-                     step.terms.begin > 0, totals_.get());
+                     step.terms.begin > 0, totals_.get() + waiting.count * waiting.pitch);
   lap("int8 GEMM");
   if (log_ != nullptr) {
     log_->int8_multiply_adds += static_cast<std::size_t>(tile_.lower_entries()) * step.terms.size();
   }
   if (!step.is_last) return;
-  add_scaled(device_.stream(), shape_, pass.scale, totals_.get(),
-             std::exchange(sums.has_values, true), sums.values);
+  waiting.scales[waiting.count++] = pass.scale;
+  if (waiting.count < layout_.stretches && !pass.is_last) return;
+  add_scaled(device_.stream(), shape_, waiting, sums.values);
+  waiting.count = 0;
+  waiting.are_first = false;
   lap("scale and add");
 }
 

@@ -58,8 +58,8 @@ class Summer {
   // The sums that a recipe's passes add to.
   struct Sums {
     Wide* values;
-    bool has_values;  // or else the first stretch overwrites them
     const Recipe& recipe;
+    Stretches waiting;
   };
 
   template <typename Visit>

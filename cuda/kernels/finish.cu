@@ -7,18 +7,30 @@ namespace {
 // A thread has four entries.
 struct AddScaled {
   Shape shape;
-  Wide scale;
-  const Table<std::int32_t>* totals;
-  bool add;
+  Stretches stretches;
   Table<Wide>* sums;
 
   __host__ __device__ void operator()(std::size_t thread) const {
-    if (!Entry(shape, 4 * thread).is_wanted) return;
-    const Table<std::int32_t> more = totals[thread];
+    const Entry entry(shape, 4 * thread);
+    if (!entry.is_wanted) return;
     Table<Wide> own{};
-    if (add) own = sums[thread];
+    if (!stretches.are_first) {
+      own = sums[thread];
+    } else if (stretches.of_row != nullptr) {
+      own = *reinterpret_cast<const Table<Wide>*>(stretches.of_column + entry.column);
+      BEDGRAM_UNROLL()
+      for (Wide& sum : own.of) sum += stretches.of_row[entry.row] - stretches.less;
+    }
     BEDGRAM_UNROLL()
-    for (std::size_t at = 0; at < 4; ++at) own.of[at] += scale * static_cast<Wide>(more.of[at]);
+    for (std::size_t stretch = 0; stretch < kMostStretches; ++stretch) {
+      if (stretch >= stretches.count) break;
+      const Table<std::int32_t> more = *reinterpret_cast<const Table<std::int32_t>*>(
+          stretches.totals + stretch * stretches.pitch + entry.at);
+      BEDGRAM_UNROLL()
+      for (std::size_t at = 0; at < 4; ++at) {
+        own.of[at] += stretches.scales[stretch] * static_cast<Wide>(more.of[at]);
+      }
+    }
     sums[thread] = own;
   }
 };
@@ -57,11 +69,9 @@ std::size_t wanted_entries(const Shape& shape) { return std::size_t{shape.height
 
 }  // namespace
 
-void add_scaled(cudaStream_t stream, const Shape& shape, Wide scale, const std::int32_t* totals,
-                bool add, Wide* sums) {
+void add_scaled(cudaStream_t stream, const Shape& shape, const Stretches& stretches, Wide* sums) {
   launch(stream, wanted_entries(shape) / 4,
-         AddScaled{shape, scale, reinterpret_cast<const Table<std::int32_t>*>(totals), add,
-                   reinterpret_cast<Table<Wide>*>(sums)});
+         AddScaled{shape, stretches, reinterpret_cast<Table<Wide>*>(sums)});
 }
 
 template <typename Value>

@@ -132,9 +132,24 @@ void add_both_missing(cudaStream_t stream, const BothMissing& missing);
 
 // finish.cu
 
-// sums = scale * totals, or += if `add`.
-void add_scaled(cudaStream_t stream, const Shape& shape, Wide scale, const std::int32_t* totals,
-                bool add, Wide* sums);
+constexpr std::size_t kMostStretches = 8;
+
+// The totals of some stretches, which one pass over the tile takes together.
+struct Stretches {
+  const std::int32_t* totals;
+  std::size_t pitch;  // from those of one to the next's
+  std::uint32_t count;
+  Wide scales[kMostStretches];
+
+  // The first of a sum overwrite it, and add of_row[i] + of_column[j] - `less` if there are any.
+  bool are_first;
+  const Wide* of_row;
+  const Wide* of_column;
+  Wide less;
+};
+
+// sums += each scale * its totals.
+void add_scaled(cudaStream_t stream, const Shape& shape, const Stretches& stretches, Wide* sums);
 
 // A tile's sums of one program: whole numbers of quanta, or float64.
 struct Plane {

@@ -7,8 +7,11 @@
 namespace bedgram::test {
 namespace {
 
-constexpr TermLimits kFewScales{
-    .largest_a = 63, .largest_b = 63, .good_product = 1300, .good_group = 32768};
+constexpr TermLimits kFewScales{.largest_a = 127,
+                                .largest_b = 127,
+                                .good_product = 6000,
+                                .good_group = 10000,
+                                .spares_terms = true};
 
 // Of variants with these frequencies, standardized.
 std::vector<Weight> weights_of(std::size_t count, double rarest, double quantum) {
@@ -93,6 +96,11 @@ TEST(Planner, DrawsLeaveNoBias) {
   const Planned planned = check(weights, kFewScales, 2000);
   EXPECT_LT(std::abs(planned.bias), 4);
   EXPECT_NEAR(planned.terms, 1, 0.5);
+}
+
+// The gap is the one that 500,000 such variants allow in single precision.
+TEST(Planner, NeedsFewTermsWithFewScales) {
+  EXPECT_LT(check(weights_of(500000, 0.01, 5e-6), kFewScales, 1.7e-4 / 5e-6).terms, 1.2);
 }
 
 TEST(Planner, ThreadsChangeNoWeight) {

@@ -31,7 +31,7 @@ struct GpuSettings {
   std::size_t most_devices = 64;
   std::size_t largest_tile = 16384;       // a multiple of 64, up to 32,768
   std::size_t depth = 65536;              // terms in a step: a multiple of 128, up to 65,536
-  std::size_t good_group = 32768;         // terms for each scale, on average
+  std::size_t good_group = 10000;         // terms for each scale, which costs as much as 2,000
   std::size_t staging_bytes = 32U << 20;  // of each pinned buffer
   bool keep_codes = true;                 // on the device, if they fit
   bool keep_tile_codes = true;            // where they do not, for more than two steps

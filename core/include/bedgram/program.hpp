@@ -96,6 +96,11 @@ struct Program {
   // that the sum has for the missing calls of a factored variant, whatever its table says.
   std::function<double(Index variant)> missing_level;
 
+  // If TermLimits::lowers_levels, and some factor needs that: for each sample of the view, the
+  // terms' sum for it and a sample whose levels are all 1. A term's two sides then have the same
+  // levels.
+  std::vector<std::int64_t> sums_with_ones;
+
   Indices ignored_samples;  // in the source, ascending; their sums may be anything
 
   [[nodiscard]] std::size_t variant_count() const {
@@ -138,6 +143,13 @@ struct TermLimits {
   std::size_t fewest_variants = 0;
 
   MissingCells missing_cells = MissingCells::nearest;
+
+  // Whether it takes 1 off every level, so that twice as large a factor fits a byte.
+  bool lowers_levels = false;
+
+  // Whether the error goes to as many variants as can then do without a further term, and not first
+  // to those with the narrowest gaps.
+  bool spares_terms = false;
 };
 
 }  // namespace bedgram

@@ -46,6 +46,14 @@ double fitted_to_equal_weights(double quantum, const Model& model) {
   return model.missing_calls == 0 ? weight : weight / std::ceil(weight / quantum);
 }
 
+// That a level of 2 takes out of a signed byte.
+bool has_large_factor(const Program& program) {
+  return std::ranges::any_of(program.groups, [](const TermGroup& group) {
+    return std::ranges::any_of(group.terms,
+                               [](const Term& term) { return std::max(term.a, term.b) > 63; });
+  });
+}
+
 class MainSumPlanner {
  public:
   MainSumPlanner(const Model& model, std::span<const MatrixPlan> matrices, double quantum,
@@ -98,6 +106,32 @@ class MainSumPlanner {
         sum.errors[matrix][at] += by_chance(matrix, at);
     }
     return sum;
+  }
+
+  // After plan(). A weight is below 2^48 quanta, so float64 adds its two halves without rounding.
+  void add_sums_with_ones(MainSum& sum) const {
+    constexpr double kHalf = 0x1p24;
+    for (std::size_t segment = 0; segment < model_.segments.size(); ++segment) {
+      if (sum.of_segment[segment].empty() || !has_large_factor(sum.of_segment[segment].front()))
+        continue;
+      const Range variants = model_.segments[segment].variants;
+      const auto table_of = [&](std::size_t place) {
+        const std::size_t at = variants.begin + place;
+        const double weight = rounded_->is_factored[at] ? rounded_->quanta[at] : 0;
+        const double high = std::floor(weight / kHalf);
+        SumTable table{};
+        for (const unsigned code : kCodeOfCopies) {
+          const double level = model_.variants[at].dosages().of(code);
+          table[code] = {level * high, level * (weight - high * kHalf), 0, 0};
+        }
+        return table;
+      };
+      for (const Sums& halves :
+           survey_.sum_by_sample(model_.view().only_variants(variants), table_of)) {
+        sum.of_segment[segment].front().sums_with_ones.push_back((std::llrint(halves[0]) << 24) +
+                                                                 std::llrint(halves[1]));
+      }
+    }
   }
 
   // After plan(): by what factor the gaps are too wide for these errors of a pair, one for each
@@ -275,7 +309,10 @@ MainSum plan_main_sum(const Model& model, std::span<const MatrixPlan> matrices, 
     }
     quantum = std::min(quantum, pair.largest_quantum());
   }
-  if (error < 1e-8) quantum = finer_if_free(quantum, model, matrices);
+  // A back end that takes its missing calls byte by byte pays for every bit.
+  if (error < 1e-8 && limits.missing_cells != MissingCells::proportional) {
+    quantum = finer_if_free(quantum, model, matrices);
+  }
 
   MainSumPlanner planner(model, matrices, quantum, limits.missing_cells,
                          poorly_called(model, matrices), survey);
@@ -285,6 +322,7 @@ MainSum plan_main_sum(const Model& model, std::span<const MatrixPlan> matrices, 
   for (int attempt = 0; attempt < kAttempts && gap > 0; ++attempt) {
     MainSum sum = planner.plan(limits, gap);
     const double excess = planner.excess(sum, tolerances);
+    if (excess <= 1 && limits.lowers_levels) planner.add_sums_with_ones(sum);
     if (excess <= 1) return sum;
     gap *= 0.9 / (excess * (1 + attempt));
   }

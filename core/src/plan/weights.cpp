@@ -75,24 +75,29 @@ double uniform_for(Index variant) {
 
 // Which brackets are narrow enough. They are the best, and may use a fraction of the error that
 // grows with their number, so that a few lucky ones leave the rest enough.
-std::vector<bool> good_enough(std::span<const Bracket> brackets, double allowed) {
-  double importance = 0;
+std::vector<bool> good_enough(std::span<const Bracket> brackets, double allowed,
+                              bool spares_terms) {
+  const auto worth = [&](const Bracket& bracket) {
+    return spares_terms ? static_cast<double>(bracket.variants) : bracket.importance;
+  };
+  double all = 0;
   double error = 0;
   std::vector<std::pair<double, Index>> best_first;
   for (const Bracket& bracket : brackets) {
-    importance += bracket.importance;
+    all += worth(bracket);
     error += bracket.error();
-    best_first.emplace_back(bracket.error() / bracket.importance, best_first.size());
+    best_first.emplace_back(bracket.error() / worth(bracket), best_first.size());
   }
   std::vector<bool> is_good(brackets.size(), error <= allowed);
   if (error <= allowed) return is_good;
   std::ranges::sort(best_first);
-  double kept_importance = 0;
+  double kept = 0;
   double kept_error = 0;
   for (const auto& [square, at] : best_first) {
-    kept_importance += brackets[at].importance;
+    kept += worth(brackets[at]);
     kept_error += brackets[at].error();
-    if (kept_error > 0.95 * allowed * std::sqrt(kept_importance / importance)) break;
+    const double share = spares_terms ? std::min(1.0, 4 * kept / all) : std::sqrt(kept / all);
+    if (kept_error > 0.95 * allowed * share) break;
     is_good[at] = true;
   }
   return is_good;
@@ -244,7 +249,8 @@ class WeightPlanner {
                        static_cast<std::uint8_t>(product / a)};
     };
 
-    const std::vector<bool> is_final = good_enough(brackets, is_last ? HUGE_VAL : allowed);
+    const std::vector<bool> is_final =
+        good_enough(brackets, is_last ? HUGE_VAL : allowed, goal_.limits.spares_terms);
     std::vector<Bracket> rests;
     std::vector<Draw> draws;
     for (std::size_t at = 0; at < brackets.size(); ++at) {

@@ -89,7 +89,7 @@ void time_products(const Scratch& scratch, Size size) {
   require(!meter.settings().keep_codes ||
               meter.log().bytes_up == kMost * size.variants * sizeof(double),
           "A later product uploaded more than its operand.");
-  time("Z' u", [&] {
+  time("transposed Z u", [&] {
     multiplier.transposed_times({operand.data(), 1, stride}, {0, size.variants},
                                 {result.data(), 1, stride}, quiet);
   });
@@ -121,15 +121,15 @@ void count_terms(Size size) {
              Area{rows, rows}.lower_entries() / static_cast<double>(job.variants().size());
     };
     const double single = terms_of(kSingle);
+    const double full = terms_of({});
     const double screen = terms_of({.cutoff = 0.05});
     const double king = terms_of({.method = "king", .cutoff = 0.0442});
-    record("terms a variant" + missing_text(rate), {{"single", single},
-                                                    {"double", terms_of({})},
-                                                    {"screen", screen},
-                                                    {"screen of KING", king}});
+    record("terms a variant" + missing_text(rate),
+           {{"single", single}, {"double", full}, {"screen", screen}, {"screen of KING", king}});
     require(screen <= 1 && king <= 1, "A screen took more than one term a variant.");
     // Fewer variants have fewer scales.
-    require(single <= 1.5 || size.variants < 500000, "Single precision took too many terms.");
+    require((single <= 1.5 && full <= 2.5) || size.variants < 500000,
+            "A dense GRM took too many terms.");
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <map>
+#include <regex>
 
 #include "support/jobs.hpp"
 
@@ -68,7 +69,8 @@ void Meter::save(const std::string& what, const Figures& more) const {
                   {"bytes down", log_.bytes_down}};
   std::map<std::string, double> stages;
   std::map<std::string, std::size_t> tracks;
-  std::ofstream trace = saved_file("trace of " + what + ".json", std::ios::out);
+  const std::string name = std::regex_replace(what, std::regex("\\W+"), "-");
+  std::ofstream trace = saved_file("trace-" + name + ".json", std::ios::out);
   trace << std::fixed << "[";
   double computing = 0;
   for (const auto& [where, stage, begin, end] : spans_) {
