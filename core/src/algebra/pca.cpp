@@ -12,6 +12,7 @@
 #include "bedgram/grm.hpp"
 #include "bedgram/text.hpp"
 #include "data/counts.hpp"
+#include "engine/devices.hpp"
 #include "engine/summary.hpp"
 #include "model/conventions.hpp"
 #include "os/buffer.hpp"
@@ -157,13 +158,20 @@ class PcaJob {
         "A PCA of " + counted(problem_.side, "sample") + " and " + counted(variants, "variant"));
   }
 
+  [[nodiscard]] bool leaves_cpu_idle(const View& view, std::size_t columns) const {
+    if (context_.device != Device::automatic) return context_.device == Device::cuda;
+    return product_gains_from_gpu(view, columns, context_) && might_have_used_gpu();
+  }
+
   // Chooses the variants, and finds all that follows from their counts.
   Model survey() {
     Team team(context_);
     Model model = make_model(genotypes_, grm_, team);
-    // But for a large GRM, LAPACK's matrices are small, and its idle threads would slow the
-    // products.
-    lapack(model.counts_pairs() ? team.size() : 1);
+    constexpr std::size_t kUsualIterations = 30;
+    const std::size_t columns =
+        holds_grm(model, options_) ? 0 : kUsualIterations * problem_.block_width();
+    // LAPACK's idle threads would slow the products, if those are on the CPU.
+    lapack(model.counts_pairs() || leaves_cpu_idle(model.view(), columns) ? team.size() : 1);
     pca_ = {.components = {.divisor = model.segments.front().divisor},
             .names = genotypes_.names(),
             .report = report_input(model, genotypes_, grm_)};
@@ -172,11 +180,10 @@ class PcaJob {
     if (options_.has_loadings) {
       pca_.fingerprints = take_fingerprints(model.view(), counts, scaling, team);
     }
-    constexpr std::size_t kUsualIterations = 30;
     z_ = std::make_unique<GrmOperator>(
         Genotypes(genotypes_.shared_dataset(), genotypes_.samples(), model.genotypes.variants,
                   std::move(scaling)),
-        holds_grm(model, options_) ? 0 : kUsualIterations * problem_.block_width());
+        columns);
 
     pca_.trace = sum_of_squares(z_->genotypes(), counts) / pca_.components.divisor;
     if (pca_.trace == 0)
