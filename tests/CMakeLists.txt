@@ -81,6 +81,9 @@ endif()
 if(TARGET bedgram-cuda)
   add_subdirectory(cuda_double)
   target_sources(bedgram-tests PRIVATE gpu/gpu_test.cpp support/gpu_double.cpp)
+  if(BEDGRAM_PROGRAMS)
+    target_sources(bedgram-tests PRIVATE gpu/programs_test.cpp)
+  endif()
   target_include_directories(bedgram-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   set_property(SOURCE gpu/gpu_test.cpp support/backends.cpp support/gpu_double.cpp
     APPEND PROPERTY COMPILE_DEFINITIONS

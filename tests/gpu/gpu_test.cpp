@@ -7,6 +7,7 @@
 
 #include "bedgram/products.hpp"
 #include "products/checked_multiplier.hpp"
+#include "products/session.hpp"
 #include "stats/survey.hpp"
 #include "support/fixtures.hpp"
 #include "support/gpu_double.hpp"
@@ -512,6 +513,39 @@ TEST_F(Gpu, ASecondProductUploadsOnlyItsOperand) {
   EXPECT_GT(bytes_for(false, 1), 400 * 150 / 4);
   EXPECT_EQ(bytes_for(false, 1), 400 * sizeof(double));
   EXPECT_EQ(bytes_for(true, 4), 4 * 150 * sizeof(double));
+}
+
+TEST_F(Gpu, ManySmallProductsTogetherMoveToTheCard) {
+  const Fileset fileset({prefix});
+  const GrmOperator z(all_of(fileset));
+  const auto device_for = [&](std::size_t columns) {
+    Device kind{};
+    z.with_session({.threads = 1}, columns, [&](GrmOperator::Session& session) {
+      kind = session.multiplier.describe().kind;
+    });
+    return kind;
+  };
+  // 150 x 400 genotypes and a million columns are a second and a half for one thread.
+  EXPECT_EQ(device_for(1000000), Device::cpu);
+  EXPECT_EQ(device_for(1000000), Device::cuda);
+  cuda.bytes_uploaded = 0;
+  EXPECT_EQ(device_for(1), Device::cuda);
+  EXPECT_EQ(cuda.bytes_uploaded, 0);
+}
+
+// Odd and even samples share a fiftieth of the variants, and there all have two rare alleles.
+TEST_F(Gpu, EntriesFarAboveTheDiagonalAreNotRoundedToFloats) {
+  Calls genotypes = random_genotypes(40, 400, 0.2, 0, random);
+  oracle::Given given{std::vector(400, 0.3)};
+  for (std::size_t at = 0; at < 400; ++at) {
+    for (std::size_t sample = 0; sample < 40; ++sample) {
+      if (at >= 8 && at % 2 == sample % 2) genotypes[at][sample] = kNa;
+      if (at < 8) genotypes[at][sample] = 2;
+    }
+    if (at < 8) given.frequencies[at] = 0.001 + 1e-4 * static_cast<double>(at);
+  }
+  require_oracle_agrees(genotypes, "standardized", MissingRule::pairwise, gpu_backend(settings),
+                        given);
 }
 
 TEST_F(Gpu, AJobCanBeCancelledWhileTheCardsWork) { cancel_a_job(); }

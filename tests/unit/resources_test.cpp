@@ -163,6 +163,34 @@ TEST(Teams, AJobRunsBesideTheCallersOwnLoops) {
   }
 }
 
+// The three loops wait for each other, and only the caller's may report progress.
+TEST(Teams, GuestsRunLoopsBesideTheCallers) {
+  for (const std::size_t threads : {1, 4}) {
+    const auto on_progress = [caller = std::this_thread::get_id()](double) {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+    };
+    Team team({.threads = threads, .on_progress = on_progress});
+    std::latch all_are_in_loops(3);
+    std::vector<int> runs(3000);
+    const auto count_from = [&](const ParallelFor& parallel_for, std::size_t first) {
+      parallel_for(1000, [&](std::size_t item) {
+        if (item == 500) all_are_in_loops.arrive_and_wait();
+        ++runs[first + item];
+      });
+    };
+    const auto be_a_guest = [&](std::size_t first) {
+      const ParallelFor parallel_for = team.parallel_for_guests();
+      count_from(parallel_for, first);
+      EXPECT_THROW(parallel_for(9, [](std::size_t) { throw std::logic_error("failed"); }),
+                   std::logic_error);
+    };
+    std::array guests{std::thread(be_a_guest, 1000), std::thread(be_a_guest, 2000)};
+    count_from(team.parallel_for(), 0);
+    for (std::thread& guest : guests) guest.join();
+    EXPECT_THAT(runs, testing::Each(1));
+  }
+}
+
 TEST(Teams, AJobEndsByItsOwnFailureByATickOrWhenItIsAbandoned) {
   for (const std::size_t threads : {1, 4}) {
     Team team({.threads = threads});

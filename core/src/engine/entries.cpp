@@ -27,9 +27,13 @@ void count_entries(const Model& model, const MatrixPlan& matrix, const std::arra
 
 }  // namespace
 
-std::optional<Division> division_for(const Model& model, const Plan& plan, bool rounds_to_float) {
+std::optional<Division> division_for(const Model& model, const Plan& plan,
+                                     bool may_round_to_float) {
   if (model.estimator->product == nullptr || model.loco) return std::nullopt;
   const MatrixPlan& matrix = plan.matrices.front();
+  // A pair with a small overlap may have an entry far above those on the diagonal.
+  const bool rounds_to_float = may_round_to_float && 0x1p-24 * matrix.total_weight <=
+                                                         kFloatRounding * matrix.planned_overlap;
   Division division{{},
                     matrix.mean_divisor * (model.counts_pairs() ? 1 : matrix.total_weight),
                     matrix.planned_overlap,

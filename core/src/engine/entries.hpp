@@ -10,8 +10,11 @@
 
 namespace bedgram {
 
+// The most that a division's float32 moves an entry, as a share of max(1, sqrt(G_ii G_jj)).
+constexpr double kFloatRounding = 0.08e-6;
+
 // EntryMaker::finish() for a back end to do, if the plan is so plain. It points into the plan.
-std::optional<Division> division_for(const Model& model, const Plan& plan, bool rounds_to_float);
+std::optional<Division> division_for(const Model& model, const Plan& plan, bool may_round_to_float);
 
 // Turns sums into entries. Pairs with less than the planned overlap are recomputed.
 class EntryMaker {

@@ -57,7 +57,7 @@ bool Runner::may_round_to_float() const {
 
 // A sink may scale an entry and round it again, and the promise has room for only one rounding.
 double Runner::error_to_plan_for() const {
-  return planned_error(inputs_.precision) - (may_round_to_float() ? 0x1p-24 : 0);
+  return planned_error(inputs_.precision) - (may_round_to_float() ? kFloatRounding : 0);
 }
 
 Plan Runner::survey_and_plan() const {
