@@ -73,9 +73,10 @@ class GpuBackend final : public Backend {
     return layout.feed.side;
   }
 
-  // Each card's thread has its pinned buffers, and finds the variants by a list.
+  // Each card's thread has its pinned buffers, and finds the variants by a list. The parts that the
+  // schedule was made from were twice as large.
   [[nodiscard]] std::size_t working_bytes(std::size_t /*side*/) const override {
-    return schedule_.value().host_bytes() +
+    return 3 * schedule_.value().host_bytes() +
            (cards_.size() + 1) *
                (Staging::bytes(settings_) + 2 * sizeof(Index) * work_.view.variants.size());
   }

@@ -153,7 +153,8 @@ Parts parts_of(const Program& program, double sparse_rate, const ParallelFor& pa
       add_rests(program, chunk, sparse_rate, rests[item - 1]);
     }
   });
-  for (const Parts& rest : rests) {
+  for (Parts& own : rests) {
+    const Parts rest = std::move(own);
     for (const auto& [scale, products] : rest.products) append(products, parts.products[scale]);
     for (std::size_t at = 0; at < rest.missing.size(); ++at)
       append(rest.missing[at], parts.missing[at]);

@@ -31,8 +31,8 @@ class Summer {
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
-  // Overwrites the sums.
-  void sum(const Recipe& recipe, Wide* sums, const OnStep& on_step);
+  // Overwrites the values.
+  void sum(const Recipe& recipe, Wide* values, const OnStep& on_step);
 
   // The same for the pairs at some entries of the tile.
   void sum_at(const Recipe& recipe, const std::uint32_t* entries, std::size_t count, Wide* sums,

@@ -4,13 +4,20 @@
 #include <cstring>
 
 namespace bedgram::gpu {
+namespace {
+
+constexpr std::size_t kLongestChunk = 2048;
+
+}  // namespace
 
 // A survey takes room for the tables of two steps and for its sums, and the tiles take the rest.
 void CardSurveyor::hold(const View& view) {
   if (has(view) || !settings_.keep_codes || view.variants.empty()) return;
   held_.reset();
-  const std::size_t survey = 2 * step_length(view, 2048) * (sizeof(SumTable) + sizeof(Index)) +
-                             (view.samples.size() + view.variants.size()) * sizeof(Sums);
+  const std::size_t samples = view.samples.size();
+  const std::size_t survey =
+      2 * step_length(view, kLongestChunk) * (sizeof(SumTable) + sizeof(Index)) +
+      (samples * (1 + chunks_at_once(view, Chunk::kLongest)) + view.variants.size()) * sizeof(Sums);
   if (HeldCodes::bytes(view) + survey <= cards_.budget() / 8 * 7) {
     held_.emplace(cards_, view, parallel_for_);
   }
@@ -18,6 +25,12 @@ void CardSurveyor::hold(const View& view) {
 
 std::size_t CardSurveyor::step_length(const View& view, std::size_t multiple) const {
   return std::min(round_up(settings_.depth, multiple), round_up(view.variants.size(), 4));
+}
+
+// Each chunk and sample is a thread, and a few million of those fill any card.
+std::size_t CardSurveyor::chunks_at_once(const View& view, std::size_t chunk_length) const {
+  return std::min(ceil_div(step_length(view, chunk_length), chunk_length),
+                  ceil_div(64 * settings_.depth, view.samples.size()));
 }
 
 template <typename Work>
@@ -62,7 +75,9 @@ SampleSums CardSurveyor::sum_by_sample(const View& view, std::size_t chunk_lengt
   const CudaDevice& device = cards_[0];
   const std::size_t samples = view.samples.size();
   const std::size_t chunks = ceil_div(view.variants.size(), chunk_length);
-  const std::size_t length = step_length(view, chunk_length);
+  const std::size_t at_once = chunks_at_once(view, chunk_length);
+  const std::size_t length = std::min(at_once * chunk_length, step_length(view, chunk_length));
+  const auto of_chunks = device.allocate<Table<double>>(at_once * samples);
   const std::array tables{device.allocate<Table<Table<double>>>(length),
                           device.allocate<Table<Table<double>>>(length)};
   const auto sums = device.allocate<Table<double>>(samples + chunks);
@@ -79,9 +94,9 @@ SampleSums CardSurveyor::sum_by_sample(const View& view, std::size_t chunk_lengt
     };
     cards_.staging().upload(std::array{Staging::Target{&device, tables.at(buffer).get()}},
                             codes.variants, sizeof(SumTable), fill);
-    gpu::sum_by_sample(device.stream(),
-                       {codes, narrow(samples), narrow(chunk_length), tables.at(buffer).get(),
-                        sums.get(), sums.get() + samples + variants.begin / chunk_length});
+    gpu::sum_by_sample(device.stream(), {codes, narrow(samples), narrow(chunk_length),
+                                         tables.at(buffer).get(), of_chunks.get(), sums.get(),
+                                         sums.get() + samples + variants.begin / chunk_length});
   });
   const Event ready = device.mark();
   const auto* const found = reinterpret_cast<const Sums*>(sums.get());

@@ -33,6 +33,7 @@ class CardSurveyor final : public Surveyor {
   void for_each_step(const View& view, std::size_t length, const Work& work);
 
   [[nodiscard]] std::size_t step_length(const View& view, std::size_t multiple) const;
+  [[nodiscard]] std::size_t chunks_at_once(const View& view, std::size_t chunk_length) const;
 
   Cards& cards_;
   const GpuSettings& settings_;

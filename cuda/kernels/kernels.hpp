@@ -218,8 +218,9 @@ struct SumsBySample {
   std::uint32_t samples;  // without the padding
   std::uint32_t chunk_length;
   const Table<Table<double>>* tables;
-  Table<double>* totals;   // it adds to them
-  Table<double>* largest;  // it raises them
+  Table<double>* of_chunks;  // room for each chunk and sample
+  Table<double>* totals;     // it adds to them
+  Table<double>* largest;    // it raises them
 };
 
 void sum_by_sample(cudaStream_t stream, const SumsBySample& sums);

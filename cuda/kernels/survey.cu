@@ -35,15 +35,17 @@ struct CountCodes {
   }
 };
 
-// A thread has one sample.
-struct SumBySample {
+// A thread has one sample and one chunk.
+struct SumChunks {
   SumsBySample all;
 
-  [[nodiscard]] BEDGRAM_INLINE Table<double> sum_chunk(std::uint32_t sample, std::uint32_t first,
-                                                       std::uint32_t end) const {
+  __host__ __device__ void operator()(std::size_t thread) const {
+    const auto sample = static_cast<std::uint32_t>(thread % all.samples);
+    const auto chunk = static_cast<std::uint32_t>(thread / all.samples);
+    const std::uint32_t end = least(all.codes.variants, (chunk + 1) * all.chunk_length);
     Table<double> sums{};
     BEDGRAM_UNROLL(4)
-    for (std::uint32_t quad = first; quad < end; quad += 4) {
+    for (std::uint32_t quad = chunk * all.chunk_length; quad < end; quad += 4) {
       Table<double> own[4];
       BEDGRAM_UNROLL()
       for (std::uint32_t at = 0; at < 4; ++at) {
@@ -55,25 +57,29 @@ struct SumBySample {
         sums.of[at] += (own[0].of[at] + own[1].of[at]) + (own[2].of[at] + own[3].of[at]);
       }
     }
-    return sums;
-  }
-
-  __host__ __device__ void operator()(std::size_t sample) const {
-    Table<double> totals = all.totals[sample];
-    for (std::uint32_t first = 0; first < all.codes.variants; first += all.chunk_length) {
-      const Table<double> sums = sum_chunk(static_cast<std::uint32_t>(sample), first,
-                                           least(all.codes.variants, first + all.chunk_length));
-      BEDGRAM_UNROLL()
-      for (std::size_t at = 0; at < 4; ++at) {
-        totals.of[at] += sums.of[at];
-        // Positive numbers have the order of their bits.
-        double* const largest = &all.largest[first / all.chunk_length].of[at];
-        if (sums.of[at] > *largest) {
-          raise_atomically(reinterpret_cast<Wide*>(largest), bits_as<Wide>(sums.of[at]));
-        }
+    all.of_chunks[thread] = sums;
+    BEDGRAM_UNROLL()
+    for (std::size_t at = 0; at < 4; ++at) {
+      // Positive numbers have the order of their bits.
+      double* const largest = &all.largest[chunk].of[at];
+      if (sums.of[at] > *largest) {
+        raise_atomically(reinterpret_cast<Wide*>(largest), bits_as<Wide>(sums.of[at]));
       }
     }
-    all.totals[sample] = totals;
+  }
+};
+
+// A thread has one sum of one sample.
+struct AddChunks {
+  SumsBySample all;
+  std::size_t chunks;
+
+  __host__ __device__ void operator()(std::size_t thread) const {
+    double total = all.totals[thread / 4].of[thread % 4];
+    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+      total += all.of_chunks[chunk * all.samples + thread / 4].of[thread % 4];
+    }
+    all.totals[thread / 4].of[thread % 4] = total;
   }
 };
 
@@ -84,7 +90,9 @@ void count_codes(cudaStream_t stream, const Codes& codes, Table<std::uint32_t>* 
 }
 
 void sum_by_sample(cudaStream_t stream, const SumsBySample& sums) {
-  launch(stream, sums.samples, SumBySample{sums});
+  const std::size_t chunks = pieces_of(sums.codes.variants, sums.chunk_length);
+  launch(stream, chunks * sums.samples, SumChunks{sums});
+  launch(stream, 4 * std::size_t{sums.samples}, AddChunks{sums, chunks});
 }
 
 }  // namespace bedgram::gpu

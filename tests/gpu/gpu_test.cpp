@@ -256,7 +256,7 @@ TEST_F(Gpu, MovesTheCodesOnceAndTheEntriesAsFloats) {
   EXPECT_THAT(grm(options, {}, cards()).summary(), mentions({"kept on the device"}));
   const std::size_t offsets = 4 * 2048 * sizeof(double);
   EXPECT_LT(log.bytes_up, (2048 / 4 + 420) * 300 + offsets);
-  EXPECT_NEAR(static_cast<double>(log.bytes_down) / (2048 * 2049 / 2), 4 + 4, 0.2);
+  EXPECT_NEAR(static_cast<double>(log.bytes_down) / (1024 * 2049), 4 + 4, 0.2);
   EXPECT_EQ(cuda.bytes_uploaded, log.bytes_up + 192 * 2048);  // with the start-up test's
   EXPECT_EQ(cuda.bytes_downloaded, log.bytes_down + 8);
 }
@@ -360,8 +360,23 @@ TEST_F(Gpu, AScreenLosesNoPairThatEqualsItsCutoff) {
   }
 }
 
+// Heavy weights must not coarsen the fills of the common variants.
+TEST_F(Gpu, RareVariantsAndMissingCallsLeaveAScreenSharp) {
+  settings = {.most_devices = 1, .log = &log};
+  for (const double rarest : {0.05, 0.002}) {
+    Calls genotypes = random_genotypes(400, 12000, rarest, 0.04, random);
+    std::ranges::fill(genotypes[7], 0);
+    genotypes[7][0] = 1;
+    write(genotypes);
+    log.survivors = 0;
+    std::ignore = grm({.cutoff = 0.07}, {}, cards());
+    EXPECT_EQ(log.dense_tiles, 0);
+    EXPECT_LT(log.survivors, 400 + 20);
+  }
+}
+
 TEST_F(Gpu, AHopelessScreenIsSeldomTried) {
-  use(640, 64, 0);
+  write(random_genotypes(640, 1000, 0.05, 0, random));
   settings.most_devices = 1;
   const GrmOptions options{.method = "vanraden", .cutoff = 0.01};
   const Report report = require_pairs_of_dense(options, {}, cards());

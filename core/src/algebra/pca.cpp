@@ -12,10 +12,10 @@
 #include "bedgram/grm.hpp"
 #include "bedgram/text.hpp"
 #include "data/counts.hpp"
-#include "engine/devices.hpp"
 #include "engine/summary.hpp"
 #include "model/conventions.hpp"
 #include "os/buffer.hpp"
+#include "products/session.hpp"
 
 namespace bedgram {
 namespace {
@@ -125,14 +125,9 @@ class PcaJob {
     require_room();
     Model model = survey();
     const bool is_pairwise = model.counts_pairs();
-    if (holds_grm(model, options_)) {
-      multiply_by_held_grm(model);
-    } else {
-      problem_.times = [this](Columns<const double> operand, Columns<double> result) {
-        pca_.report.device = z_->gram_times(operand, pca_.components.divisor, result, of_products_);
-      };
-    }
+    if (holds_grm(model, options_)) multiply_by_held_grm(model);
     model = {};
+    if (!problem_.times) multiply_by_genotypes();
     EigenPairs pairs = solve(problem_);
     problem_.times = nullptr;
     take_pairs(pairs, problem_.side, pca_);
@@ -158,9 +153,14 @@ class PcaJob {
         "A PCA of " + counted(problem_.side, "sample") + " and " + counted(variants, "variant"));
   }
 
-  [[nodiscard]] bool leaves_cpu_idle(const View& view, std::size_t columns) const {
-    if (context_.device != Device::automatic) return context_.device == Device::cuda;
-    return product_gains_from_gpu(view, columns, context_) && might_have_used_gpu();
+  // LAPACK's idle threads would slow the products, if those are on the CPU.
+  void multiply_by_genotypes() {
+    z_->with_session(of_products_, 0, [](GrmOperator::Session& session) {
+      lapack(session.multiplier.describe().kind == Device::cuda ? session.team.size() : 1);
+    });
+    problem_.times = [this](Columns<const double> operand, Columns<double> result) {
+      pca_.report.device = z_->gram_times(operand, pca_.components.divisor, result, of_products_);
+    };
   }
 
   // Chooses the variants, and finds all that follows from their counts.
@@ -170,8 +170,8 @@ class PcaJob {
     constexpr std::size_t kUsualIterations = 30;
     const std::size_t columns =
         holds_grm(model, options_) ? 0 : kUsualIterations * problem_.block_width();
-    // LAPACK's idle threads would slow the products, if those are on the CPU.
-    lapack(model.counts_pairs() || leaves_cpu_idle(model.view(), columns) ? team.size() : 1);
+    // But for a large GRM, LAPACK's matrices are small.
+    if (holds_grm(model, options_)) lapack(model.counts_pairs() ? team.size() : 1);
     pca_ = {.components = {.divisor = model.segments.front().divisor},
             .names = genotypes_.names(),
             .report = report_input(model, genotypes_, grm_)};
@@ -180,10 +180,9 @@ class PcaJob {
     if (options_.has_loadings) {
       pca_.fingerprints = take_fingerprints(model.view(), counts, scaling, team);
     }
-    z_ = std::make_unique<GrmOperator>(
-        Genotypes(genotypes_.shared_dataset(), genotypes_.samples(), model.genotypes.variants,
-                  std::move(scaling)),
-        columns);
+    z_ = std::make_unique<GrmOperator>(Genotypes(genotypes_.shared_dataset(), genotypes_.samples(),
+                                                 model.genotypes.variants, std::move(scaling)),
+                                       columns);
 
     pca_.trace = sum_of_squares(z_->genotypes(), counts) / pca_.components.divisor;
     if (pca_.trace == 0)

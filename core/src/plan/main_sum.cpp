@@ -46,6 +46,12 @@ double fitted_to_equal_weights(double quantum, const Model& model) {
   return model.missing_calls == 0 ? weight : weight / std::ceil(weight / quantum);
 }
 
+// How far the cells are off that MissingCells::filled gives a variant's missing calls.
+struct FillError {
+  double for_each_level = 0;  // of the other sample
+  double of_both_missing = 0;
+};
+
 // That a level of 2 takes out of a signed byte.
 bool has_large_factor(const Program& program) {
   return std::ranges::any_of(program.groups, [](const TermGroup& group) {
@@ -190,20 +196,34 @@ class MainSumPlanner {
                         *rounded_, survey_.team());
   }
 
-  // A missing call should add weight * mean * level. The level is at most 2, and where both calls
-  // are missing, each sample bears half of the error.
+  // A missing call should add weight * mean * the other's level.
   void measure_fills(std::span<const TermGroup> groups) {
-    fill_errors_.assign(model_.variants.size(), 0);
+    fill_errors_.assign(model_.variants.size(), {});
     for (const TermGroup& group : groups) {
+      const double unit = static_cast<double>(group.scale) * quantum_;
       for (const Term& term : group.terms) {
         const double mean = model_.variants[term.variant].mean;
         const double left = filled(term.a, mean);
         const double right = filled(term.b, mean);
-        const double error = std::max({2 * term.b * std::abs(left - term.a * mean),
-                                       2 * term.a * std::abs(right - term.b * mean),
-                                       std::abs(left * right - term.a * term.b * mean * mean) / 2});
-        fill_errors_[term.variant] += static_cast<double>(group.scale) * error;
+        FillError& error = fill_errors_[term.variant];
+        error.for_each_level += unit * std::max(term.b * std::abs(left - term.a * mean),
+                                                term.a * std::abs(right - term.b * mean));
+        error.of_both_missing += unit * std::abs(left * right - term.a * term.b * mean * mean);
       }
+    }
+  }
+
+  // Either sample of a pair may bear a fill's error, so each level's goes to the rarer event: a
+  // missing call, or a dosage of at least that level.
+  void add_fill_errors(Index at, CodeValues& certain) const {
+    const VariantModel& variant = model_.variants[at];
+    const FillError& error = fill_errors_[at];
+    const double rate = fraction(variant.missing_calls, model_.sample_count());
+    const double maf = variant.mean / 2;
+    const int borne = (rate < maf * (2 - maf) ? 1 : 0) + (rate < maf * maf ? 1 : 0);
+    certain[kMissing] += std::max(borne * error.for_each_level, error.of_both_missing / 2);
+    for (const unsigned code : kCodeOfCopies) {
+      certain[code] += std::max(0, variant.dosages().of(code) - borne) * error.for_each_level;
     }
   }
 
@@ -257,10 +277,12 @@ class MainSumPlanner {
         gap > 0 ? 0 : std::abs(variant.weight - rounded_->quanta[at] * quantum_) / 2;
     const auto [two, missing, one, none] = variant.centered();
     const auto drawn = [&](double value) { return (gap * value * value) * (gap * value * value); };
-    const double of_missing = quantum_ * (missing_roundings(missing_cells_) / 2 +
-                                          (fill_errors_.empty() ? 0 : fill_errors_[at]));
-    return {{half_off * two * two, of_missing, half_off * one * one, half_off * none * none},
-            {drawn(two), 0, drawn(one), drawn(none)}};
+    const double of_missing = quantum_ * missing_roundings(missing_cells_) / 2;
+    RoundingByCode rounding{
+        {half_off * two * two, of_missing, half_off * one * one, half_off * none * none},
+        {drawn(two), 0, drawn(one), drawn(none)}};
+    if (!fill_errors_.empty()) add_fill_errors(at, rounding.certain);
+    return rounding;
   }
 
   const Model& model_;
@@ -271,7 +293,7 @@ class MainSumPlanner {
   Survey survey_;
   double confidence_;
   std::shared_ptr<RoundedWeights> rounded_;
-  std::vector<double> fill_errors_;         // for each variant, in quanta
+  std::vector<FillError> fill_errors_;      // for each variant
   std::vector<std::vector<double>> drawn_;  // for each matrix and sample
 };
 

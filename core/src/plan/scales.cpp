@@ -122,6 +122,28 @@ class ScaleSearch {
   std::vector<std::int64_t> scales_;
 };
 
+// Each scale is a quarter of the one before, and a weight takes the smallest that reaches it. So
+// its factors are large, however heavy other weights are.
+std::vector<std::int64_t> ladder_of_scales(std::span<Bracket> brackets, const Products& products) {
+  const double heaviest = std::ranges::max(brackets, {}, &Bracket::weight).weight;
+  // Products are sparse near the largest.
+  const double reach = 0.75 * products.largest();
+  std::vector<std::int64_t> scales{static_cast<std::int64_t>(heaviest / reach) + 1};
+  while (scales.back() > 1) scales.push_back((scales.back() + 3) / 4);
+  for (Bracket& bracket : brackets) {
+    const auto reaches = [&](std::int64_t scale) {
+      return static_cast<double>(scale) * reach >= bracket.weight;
+    };
+    const auto rung = std::partition_point(scales.begin() + 1, scales.end(), reaches) - 1;
+    const auto scale = static_cast<double>(*rung);
+    const auto [below, above] = products.around(bracket.weight / scale);
+    bracket.low = scale * below;
+    bracket.high = scale * above;
+    bracket.low_scale = bracket.high_scale = static_cast<std::uint16_t>(rung - scales.begin());
+  }
+  return scales;
+}
+
 }  // namespace
 
 Products::Products(const TermLimits& limits)
@@ -147,6 +169,8 @@ Products::Products(const TermLimits& limits)
 std::vector<std::int64_t> choose_scales(std::span<Bracket> brackets, const Products& products,
                                         const ScaleGoal& goal, std::mt19937_64& random,
                                         Team& team) {
+  if (goal.limits.missing_cells == MissingCells::filled)
+    return ladder_of_scales(brackets, products);
   return ScaleSearch(brackets, products, goal, random, team).run();
 }
 

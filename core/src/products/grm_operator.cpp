@@ -26,8 +26,13 @@ using OwnedSession = std::unique_ptr<Session, EndSession>;
 // matrices, so their threads and cards must not add up.
 class IdleSessions {
  public:
+  // At a program's exit CUDA has ended first, so a session on a GPU can only be forgotten.
   ~IdleSessions() {
-    for (Slot& slot : slots_) OwnedSession(std::exchange(slot, {}).session).reset();
+    for (Slot& slot : slots_) {
+      Session* const session = std::exchange(slot, {}).session;
+      if (session != nullptr && session->multiplier.describe().kind != Device::cuda)
+        EndSession()(session);
+    }
   }
 
   static OwnedSession take(const GrmOperator* owner) {

@@ -75,7 +75,7 @@ void Meter::save(const std::string& what, const Figures& more) const {
   double computing = 0;
   for (const auto& [where, stage, begin, end] : spans_) {
     const double seconds = seconds_between(begin, end);
-    stages[where + ": " + stage] += seconds;
+    stages[std::string(where).append(": ").append(stage)] += seconds;
     if (where != "host" && stage != "idle" && stage != "wait for uploads") computing += seconds;
     trace << (tracks.empty() ? "\n" : ",\n") << R"({"ph": "X", "pid": 0, "tid": )"
           << tracks.emplace(where, tracks.size()).first->second << R"(, "cat": ")" << where
