@@ -35,8 +35,8 @@ add_library(bedgram-cuda MODULE ${host_sources} ${kernel_sources})
 target_include_directories(bedgram-cuda PRIVATE nvcc)
 target_link_libraries(bedgram-cuda PRIVATE bedgram_core CUDA::cudart_static CUDA::cublas)
 target_compile_options(bedgram-cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
-if(BEDGRAM_STRICT)
-  # The kernels are written to fit in registers on the cards that they are tuned for.
+if(BEDGRAM_STRICT AND CMAKE_CUDA_ARCHITECTURES STREQUAL "90")
+  # The kernels are written to fit in the registers of that architecture.
   target_compile_options(bedgram-cuda PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills,--warn-on-local-memory-usage>")
 endif()

@@ -105,20 +105,18 @@ struct TransposedTimes {
     if (patch.first_row >= product.codes.variants) return;
     const auto* const operand = reinterpret_cast<const Bundle<double, Width>*>(product.operand);
     Table<double> values[kRows];
-    const Words* rows[kRows];
+    const auto variant_of = [&](std::uint32_t row) {
+      return least(patch.first_row + row, product.codes.variants - 1);
+    };
     BEDGRAM_UNROLL()
-    for (std::uint32_t row = 0; row < kRows; ++row) {
-      const std::uint32_t variant = least(patch.first_row + row, product.codes.variants - 1);
-      values[row] = product.values[variant];
-      rows[row] = reinterpret_cast<const Words*>(product.codes.words +
-                                                 std::size_t{variant} * product.codes.pitch);
-    }
+    for (std::uint32_t row = 0; row < kRows; ++row) values[row] = product.values[variant_of(row)];
     Words words[kRows] = {};
     for (std::uint32_t first = patch.begin; first < patch.end; first += 16) {
       std::uint32_t own[kRows];
       BEDGRAM_UNROLL()
       for (std::uint32_t row = 0; row < kRows; ++row) {
-        if (first % 32 == 0) words[row] = rows[row][first / 32];
+        const std::size_t at = std::size_t{variant_of(row)} * product.codes.pitch + first / 16;
+        if (first % 32 == 0) words[row] = *reinterpret_cast<const Words*>(product.codes.words + at);
         own[row] = first % 32 == 0 ? words[row].of[0] : words[row].of[1];
       }
       BEDGRAM_UNROLL(Width == 16 ? 2 : 4)
