@@ -40,23 +40,24 @@ void require_agreement(const double* found, const double* expected, std::size_t 
 
 void time_a_screen(const Scratch& scratch, const std::string& what, const GrmOptions& options,
                    std::span<const Pair> families, std::size_t samples) {
+  constexpr double kDenseBytes = 8;  // of an entry and its count, in single precision
   Meter meter(settings_to_check());
   PairSink sink(options.cutoff.value(), SIZE_MAX);
   meter.measure_grm(scratch.prefix, options, sink);
   const double share = static_cast<double>(meter.log().bytes_down) /
-                       (sizeof(float) * Area{{0, samples}, {0, samples}}.lower_entries());
+                       (kDenseBytes * Area{{0, samples}, {0, samples}}.lower_entries());
   meter.save(what, {{"entries", sink.entries.size()},
                     {"survivors", meter.log().survivors},
                     {"dense tiles", meter.log().dense_tiles},
-                    {"bytes down, as a share of dense float32", share}});
+                    {"bytes down, as a share of a dense job's", share}});
   for (const auto [child, parent] : families) {
     require(
         std::ranges::binary_search(sink.entries, std::pair(child, parent), {}, &SparseEntry::place),
         "A child and its parent are not among the pairs.");
   }
   require(meter.terms() <= 1, "The screen took more than one term a variant.");
-  // The diagonal alone is more than that of a small matrix.
-  require(share < 0.01 || samples < 4000, "Too many bytes came back.");
+  // Of a small matrix, the diagonal and the sums by sample are more than that.
+  require(share < 0.01 || samples < 8000, "Too many bytes came back.");
 }
 
 // The PCA of 10 components takes about 30 products with 16 columns.
