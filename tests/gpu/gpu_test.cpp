@@ -248,7 +248,7 @@ TEST_F(Gpu, ASmallCardGetsSmallerTilesAndThenStreams) {
 // Besides the codes, a variant has 4 bytes in each step, and its tables: 128 bytes for each of the
 // two surveys, and some for its terms and its missing calls.
 TEST_F(Gpu, MovesTheCodesOnceAndTheEntriesAsFloats) {
-  use(2048, 300, 0.01);
+  write(random_genotypes(2048, 300, 0.05, 0.01, random));
   cuda.cards = {{.memory = 100 << 20}};
   settings = {.largest_tile = 1024, .staging_bytes = 1 << 16, .log = &log};
   const GrmOptions options{
@@ -489,7 +489,7 @@ TEST_F(Gpu, AnErrorInAnyCallIsNeverAWrongResult) {
 }
 
 TEST_F(Gpu, MultipliesIfThatIsFasterAndInAnyMemory) {
-  use(600, 4000, 0.01);
+  write(random_genotypes(600, 4000, 0.05, 0.01, random));
   const Fileset fileset({prefix});
   const Genotypes selection = all_of(fileset);
   Team team({});
