@@ -181,8 +181,9 @@ std::vector<DeviceInfo> list_devices() {
   for (int number = 0, count = count_devices(); number < count; ++number) {
     try {
       const Card card(number);
-      found.push_back({"cuda", card.device.name(), card.free_bytes, true,
-                       describe_arithmetic(card.int8_problem)});
+      found.push_back(
+          {"cuda", card.device.name(), card.free_bytes, true,
+           describe_arithmetic(card.int8_problem) + "; " + cublas_version(card.device)});
     } catch (const Error& error) {
       found.push_back({"cuda", "device " + std::to_string(number), 0, false, error.what()});
     }

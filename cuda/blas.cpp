@@ -99,6 +99,13 @@ void add_product(const CudaDevice& device, const Shape& shape, std::size_t depth
   }
 }
 
+std::string cublas_version(const CudaDevice& device) {
+  int version = 0;
+  check(cublasGetVersion(device.cublas(), &version), "tell its version");
+  return "cuBLAS " + std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) +
+         "." + std::to_string(version % 100);
+}
+
 std::string int8_problem(const CudaDevice& device) {
   // Sums that are too large for a float32 to hold exactly, and both values of beta.
   constexpr Shape kShape{64, 128, false, 64, 128};

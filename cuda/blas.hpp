@@ -46,6 +46,9 @@ class Int8Products {
 void add_product(const CudaDevice& device, const Shape& shape, std::size_t depth,
                  const double* left, const double* right, double* sums);
 
+// Such as "cuBLAS 13.1.0".
+std::string cublas_version(const CudaDevice& device);
+
 // Tries a small product. Returns what went wrong with int8, or nothing. Throws if the device cannot
 // be used at all.
 std::string int8_problem(const CudaDevice& device);

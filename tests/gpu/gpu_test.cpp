@@ -577,6 +577,7 @@ TEST_F(Gpu, UnusableCardsAreSkipped) {
   EXPECT_THAT(devices[1].detail, mentions({"6.1", "needs 7.5"}));
   EXPECT_THAT(devices[2].detail, mentions({"busy"}));
   EXPECT_TRUE(!devices[2].usable && devices[3].usable);
+  EXPECT_EQ(devices[3].detail, "int8; cuBLAS 13.1.2");
   EXPECT_THAT(devices[5].detail, mentions({"CUDAARCHS"}));
   EXPECT_EQ(devices[3].memory, cuda.cards[2].memory);
 }

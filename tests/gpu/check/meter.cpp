@@ -70,7 +70,8 @@ void Meter::save(const std::string& what, const Figures& more) const {
   std::map<std::string, double> stages;
   std::map<std::string, std::size_t> tracks;
   const std::string name = std::regex_replace(what, std::regex("\\W+"), "-");
-  std::ofstream trace = saved_file("trace-" + name + ".json", std::ios::out);
+  std::ofstream trace;
+  if (!spans_.empty()) trace = saved_file("trace-" + name + ".json", std::ios::out);
   trace << std::fixed << "[";
   double computing = 0;
   for (const auto& [where, stage, begin, end] : spans_) {
