@@ -80,12 +80,13 @@ endif()
 
 if(TARGET bedgram-cuda)
   add_subdirectory(cuda_double)
-  target_sources(bedgram-tests PRIVATE gpu/gpu_test.cpp support/gpu_double.cpp)
+  add_test_folder(gpu)
+  target_sources(bedgram-tests PRIVATE support/gpu_double.cpp)
   if(BEDGRAM_PROGRAMS)
-    target_sources(bedgram-tests PRIVATE gpu/programs_test.cpp)
+    target_sources(bedgram-tests PRIVATE gpu/programs.cpp)
   endif()
   target_include_directories(bedgram-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  set_property(SOURCE gpu/gpu_test.cpp support/backends.cpp support/gpu_double.cpp
+  set_property(SOURCE gpu/devices_test.cpp support/backends.cpp support/gpu_double.cpp
     APPEND PROPERTY COMPILE_DEFINITIONS
     BEDGRAM_CUDA_DOUBLE="$<TARGET_FILE:cuda-double>" BEDGRAM_CUDA_REAL="$<TARGET_FILE:bedgram-cuda>")
   add_dependencies(bedgram-tests cuda-double bedgram-cuda)
