@@ -167,11 +167,9 @@ class PcaJob {
   Model survey() {
     Team team(context_);
     Model model = make_model(genotypes_, grm_, team);
-    constexpr std::size_t kUsualIterations = 30;
-    const std::size_t columns =
-        holds_grm(model, options_) ? 0 : kUsualIterations * problem_.block_width();
+    const bool is_held = holds_grm(model, options_);
     // But for a large GRM, LAPACK's matrices are small.
-    if (holds_grm(model, options_)) lapack(model.counts_pairs() ? team.size() : 1);
+    if (is_held) lapack(model.counts_pairs() ? team.size() : 1);
     pca_ = {.components = {.divisor = model.segments.front().divisor},
             .names = genotypes_.names(),
             .report = report_input(model, genotypes_, grm_)};
@@ -180,9 +178,10 @@ class PcaJob {
     if (options_.has_loadings) {
       pca_.fingerprints = take_fingerprints(model.view(), counts, scaling, team);
     }
+    constexpr std::size_t kUsualIterations = 30;
     z_ = std::make_unique<GrmOperator>(Genotypes(genotypes_.shared_dataset(), genotypes_.samples(),
                                                  model.genotypes.variants, std::move(scaling)),
-                                       columns);
+                                       is_held ? 0 : kUsualIterations * problem_.block_width());
 
     pca_.trace = sum_of_squares(z_->genotypes(), counts) / pca_.components.divisor;
     if (pca_.trace == 0)
